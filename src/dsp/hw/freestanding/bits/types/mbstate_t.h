@@ -1,0 +1,3 @@
+#pragma once
+
+struct mbstate_t {};
