@@ -40,4 +40,5 @@ endif()
 
 if(BASALT_BACKEND)
     include(cmake/LlamaCpp.cmake)
+    add_subdirectory(src/dsp)
 endif()

@@ -1,0 +1,55 @@
+// Arithmetic on users' values, which may be infinite or NaN, or may overflow. Finite results are qfloat's.
+#pragma once
+
+#include "dsp/hw/convert.h"
+
+namespace basalt::hw::ieee {
+
+inline constexpr int32_t kNanBits = 0x7fc00000;
+
+inline I32 magnitude(F32 v) { return as<I32>(abs(v)); }
+inline Mask not_finite(I32 magnitude) { return magnitude > splat(kInfinityBits - 1); }
+
+// A qfloat result beyond F32's range converts to the bits of a NaN.
+inline I32 overflow_to_infinity(F32 v) { return min(magnitude(v), splat(kInfinityBits)); }
+
+inline F32 add(F32 a, F32 b) {
+    const F32 sum = a + b;
+    const F32 larger = select(magnitude(a) > magnitude(b), a, b);
+    const F32 special = select(as<I32>(a) == as<I32>(-b), as<F32>(splat(kNanBits)), larger);
+    return select(not_finite(magnitude(larger)), special, as<F32>(overflow_to_infinity(sum) | sign_bit(sum)));
+}
+
+inline F32 multiply(F32 a, F32 b) {
+    const I32 larger = max(magnitude(a), magnitude(b));
+    const I32 special = select(min(magnitude(a), magnitude(b)) == zero<I32>(), splat(kNanBits), larger);
+    return as<F32>(select(not_finite(larger), special, overflow_to_infinity(a * b)) | sign_bit(a ^ b));
+}
+
+// Notes whether values were all small enough that plain sums and products of them cannot overflow. It costs two
+// operations a value, where the functions above cost a dozen.
+class RangeWatch {
+public:
+    // Of the lanes' high halves, the signed maximum finds the largest positive value, the unsigned one the most negative.
+    void see(F32 v) {
+        positive_.raw = Q6_Vh_vmax_VhVh(positive_.raw, v.raw);
+        negative_.raw = Q6_Vuh_vmax_VuhVuh(negative_.raw, v.raw);
+    }
+
+    [[nodiscard]] bool all_moderate() const {
+        return !any(max(magnitude(positive_), magnitude(negative_)) > as<I32>(splat(0x1p62F)));
+    }
+
+private:
+    F32 positive_ = zero<F32>();
+    F32 negative_ = zero<F32>();
+};
+
+// Sums and products of F16 values often fall exactly between two F16 values. Rounding qfloat's noise away first lets
+// those ties go to even, as they do on a CPU.
+inline F32 without_noise(F32 v) {
+    const I32 bits = as<I32>(v);
+    return select(not_finite(magnitude(v)), v, as<F32>((bits + splat(8)) & splat(~15)));
+}
+
+}  // namespace basalt::hw::ieee
