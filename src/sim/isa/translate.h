@@ -1,0 +1,20 @@
+// Turns a packet, whose instructions act at once, into ops that run one after another.
+#pragma once
+
+#include <vector>
+
+#include "sim/isa/disassembler.h"
+#include "sim/isa/step.h"
+
+namespace sim::isa {
+
+struct Translation {
+    std::vector<Op> ops;
+    bool uses_hvx = false;
+    bool ends_block = false;
+};
+
+// Faults on an instruction that is unknown or forbidden.
+Translation translate(const Packet& packet);
+
+}  // namespace sim::isa
