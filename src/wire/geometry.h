@@ -35,7 +35,7 @@ struct Grid {
     uint32_t count;    // in all
 };
 
-// A buffer in a thread's share of VTCM, with one slot or two. Each has a spare vector at its end.
+// A buffer in a thread's share of VTCM, with one slot or two. Each ends with two spare vectors, for over-reads.
 struct Slots {
     uint32_t offset;
     uint32_t slot_stride;  // 0 for a single slot
@@ -43,7 +43,7 @@ struct Slots {
 };
 
 // Maps the place i of an element in a dense tile to the byte offset sum(step[d] * floor(i * inverse[d])), which can
-// express any strided box. Rank 0 means that no rearranging is needed.
+// express any strided box.
 struct Pattern {
     uint32_t rank;
     std::array<float, kMaxRank> inverse;

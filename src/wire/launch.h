@@ -40,8 +40,10 @@ struct MapOperand {
     Slots floats;  // arithmetic is done in F32, so other types pass through here
 };
 
-// An input whose order or extent differs from the output's is fetched as it lies, then arranged by a gather.
+// An input whose order or extent differs from the output's is fetched as it lies, then arranged in VTCM.
 struct Arrangement {
+    enum class Kind : uint32_t { kNone, kRepeat, kGather };
+    Kind kind;  // kRepeat copies the staged vectors over and over
     Pattern pattern;
     uint32_t staged_bytes;
     Slots offsets;
@@ -150,6 +152,9 @@ struct MatmulLaunch {
     Slots prepared;  // weights once they are widened, or gathered into panels
 };
 
+// A query row's state in `states`: two vectors for its softmax, then its sums.
+inline constexpr uint32_t kSoftmaxStateBytes = 2 * kVectorBytes;
+
 // The softmax takes keys this many at a time: one vector of F16 mask.
 inline constexpr uint32_t kAttentionKeys = 64;
 
@@ -168,7 +173,7 @@ struct AttentionLaunch {
     Slots half_queries, states;
 };
 
-static_assert(sizeof(Header) == 8 && sizeof(MapLaunch) == 632 && sizeof(ReshapeLaunch) == 144);
+static_assert(sizeof(Header) == 8 && sizeof(MapLaunch) == 640 && sizeof(ReshapeLaunch) == 144);
 static_assert(sizeof(GetRowsLaunch) == 248 && sizeof(SetRowsLaunch) == 248 && sizeof(RmsNormLaunch) == 192);
 static_assert(sizeof(SoftMaxLaunch) == 320 && sizeof(RopeLaunch) == 360 && sizeof(MatmulLaunch) == 288);
 static_assert(sizeof(AttentionLaunch) == 464);

@@ -15,6 +15,7 @@ struct RowState {
 
     Pair<F32>* sums() { return reinterpret_cast<Pair<F32>*>(this + 1); }
 };
+static_assert(sizeof(RowState) == wire::kSoftmaxStateBytes);
 
 // Up to kAttentionKeys keys, with their values and one token's mask.
 struct KeyBlock {

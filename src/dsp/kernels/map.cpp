@@ -88,12 +88,18 @@ private:
         const wire::Arrangement& how = launch_.arrangement[i];
         const uint32_t slot = shared_[i].slot(step.slot);
         std::byte* staged = worker_.tile(in.staged, slot).data;
-        if (how.pattern.rank == 0) return staged;
+        if (how.kind == wire::Arrangement::Kind::kNone) return staged;
 
-        std::byte* offsets = worker_.tile(how.offsets).data;
         std::byte* arranged = worker_.tile(how.arranged, slot).data;
-        if (!std::exchange(tabulated_[i], true)) tabulate(offsets, how.pattern, launch_.tile_elements, in.element_bytes);
-        if (shared_[i].fresh(step.slot)) {
+        if (!shared_[i].fresh(step.slot)) return arranged;
+        if (how.kind == wire::Arrangement::Kind::kRepeat) {
+            for (uint32_t at = 0; at < launch_.tile_elements * in.element_bytes; at += how.staged_bytes) {
+                copy_vectors(arranged + at, staged, how.staged_bytes);
+            }
+        } else {
+            std::byte* offsets = worker_.tile(how.offsets).data;
+            if (!tabulated_[i]) tabulate(offsets, how.pattern, launch_.tile_elements, in.element_bytes);
+            tabulated_[i] = true;
             arrange(arranged, {staged, how.staged_bytes}, offsets, launch_.tile_elements, in.element_bytes);
         }
         return arranged;

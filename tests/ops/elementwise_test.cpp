@@ -1,0 +1,96 @@
+#include <cmath>
+#include <limits>
+
+#include "support/compare.h"
+
+namespace basalt::test {
+namespace {
+
+using Binary = ggml_tensor* (*)(ggml_context*, ggml_tensor*, ggml_tensor*);
+const std::array<Binary, 2> kBinaryOps{ggml_add, ggml_mul};
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+TEST(Binary, EveryKindOfBroadcast) {
+    const std::vector<std::pair<Shape, Shape>> shapes{
+        {{1}, {1}},
+        {{576, 7}, {576, 7}},
+        {{576, 40}, {576}},
+        {{33, 5, 3, 2}, {1}},
+        {{33, 5, 3, 2}, {33}},
+        {{33, 5, 3, 2}, {1, 5}},
+        {{9, 7, 3, 16}, {1, 1, 1, 16}},
+        {{12, 10, 6, 4}, {4, 5, 2, 2}},
+        {{70001, 3}, {70001}},
+        {{3, 50000}, {3}},
+    };
+    for (const Machine& machine : {Machine{}, kCramped}) {
+        for (const Binary op : kBinaryOps) {
+            for (const auto& [a, b] : shapes) {
+                const auto build = [&](Graph& g) {
+                    ggml_tensor* first = g.random(GGML_TYPE_F32, a);
+                    return op(g, first, g.random(GGML_TYPE_F32, b, 0.5F, 2));
+                };
+                EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding, .machine = machine})) << testing::PrintToString(std::pair(a, b));
+            }
+        }
+    }
+}
+
+TEST(Binary, HalfPrecisionRoundsAsTheCpuDoes) {
+    for (const Binary op : kBinaryOps) {
+        for (const ggml_type second : {GGML_TYPE_F16, GGML_TYPE_F32}) {
+            const auto build = [&](Graph& g) {
+                ggml_tensor* first = g.random(GGML_TYPE_F16, {1000, 9});
+                return op(g, first, g.random(second, {1000}, 0.5F, 2));
+            };
+            // One result in a hundred a unit off would be 2.5e-9.
+            EXPECT_TRUE(matches_cpu(build, {.tolerance = 2.5e-9}));
+        }
+    }
+}
+
+// qfloat has no infinity or NaN of its own on v73 and v75.
+TEST(Binary, InfinitiesNansAndOverflowBehaveAsInIeee) {
+    const std::vector<float> specials{0, -0.0F, 0.25F, -5, 3e38F, -3e38F, kInfinity, -kInfinity, std::nanf("")};
+    for (const Binary op : kBinaryOps) {
+        for (const float a : specials) {
+            for (const float b : specials) {
+                const auto build = [&](Graph& g) {
+                    ggml_tensor* first = g.values(GGML_TYPE_F32, {64}, std::vector(64, a));
+                    return op(g, first, g.values(GGML_TYPE_F32, {64}, std::vector(64, b)));
+                };
+                EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding})) << a << " and " << b;
+            }
+        }
+    }
+}
+
+TEST(Scale, WithAndWithoutBias) {
+    for (const float bias : {0.0F, 3.0F}) {
+        const auto build = [&](Graph& g) { return ggml_scale_bias_inplace(g, g.random(GGML_TYPE_F32, {77, 5, 3}), -2.5F, bias); };
+        EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding}));
+    }
+}
+
+TEST(Scale, KeepsAMaskInfinite) {
+    std::vector<float> mask(96, 1);
+    mask[5] = mask[95] = -kInfinity;
+    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_scale(g, g.values(GGML_TYPE_F32, {96}, mask), 0.125F); }, {.tolerance = kRounding}));
+}
+
+TEST(Swiglu, SplitSwappedAndWithLargeInputs) {
+    for (const float range : {0.01F, 5.0F, 200.0F, 1e30F}) {
+        const auto input = [&](Graph& g) { return g.random(GGML_TYPE_F32, {2 * 75, 6, 2}, -range, range); };
+        const auto split = [&](Graph& g) {
+            ggml_tensor* gate = input(g);
+            return ggml_swiglu_split(g, gate, g.random(GGML_TYPE_F32, {2 * 75, 6, 2}));
+        };
+        EXPECT_TRUE(matches_cpu(split, {.tolerance = kRounding})) << range;
+        EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_swiglu(g, input(g)); }, {.tolerance = kRounding})) << range;
+        EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_swiglu_swapped(g, input(g)); }, {.tolerance = kRounding})) << range;
+    }
+}
+
+}  // namespace
+}  // namespace basalt::test
