@@ -33,6 +33,7 @@ add_library(basalt-sim-core STATIC
     isa/scalar_compares.cpp
     isa/scalar_duplexes.cpp
     isa/scalar_float.cpp
+    isa/scalar_float_steps.cpp
     isa/scalar_memory.cpp
     isa/scalar_multiplies.cpp
     isa/scalar_packed.cpp

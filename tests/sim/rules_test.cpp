@@ -37,7 +37,7 @@ const Rule kRules[] = {
     {"invalidate_dirty", "dirty bytes not cleaned: invalidating"},
     {"gather_from_heap", "gather or scatter outside VTCM: its region"},
     {"gather_to_heap", "gather or scatter outside VTCM: its store"},
-    {"gather_across_page", "gather or scatter across a page: its region is 1025 bytes at 0xff00fc00"},
+    {"gather_across_page", "gather or scatter across a page: its region is 1028 bytes at 0xff00fc00"},
     {"scatter_to_heap", "gather or scatter outside VTCM"},
     {"add_ieee_vectors", "IEEE HVX arithmetic: V6_vadd_sf_sf"},
     {"trap_to_kernel", "unknown instruction: J2_trap0"},

@@ -16,6 +16,8 @@ struct Operand {
 
     Kind kind;
     u32 value;  // the immediate, or the number of the register (the lower of a pair)
+
+    bool operator==(const Operand&) const = default;
 };
 
 struct Instruction {
@@ -23,6 +25,8 @@ struct Instruction {
     std::string name;
     // Results first. Extenders are applied, branch targets are absolute, and a vector pair is two operands.
     std::vector<Operand> operands;
+
+    bool operator==(const Instruction&) const = default;
 };
 
 struct Packet {

@@ -108,6 +108,9 @@ void define_stores(Table& table, Mode mode) {
 // Calls visit(lane, address) for each lane that falls within the region. `last` is the region's length less one.
 template <class T, class Offset, class Visit>
 void for_each_element(Cpu& cpu, u32 base, u32 last, Offset offset_of, Visit visit) {
+    constexpr u32 kLowBits = sizeof(T) - 1;
+    base &= ~kLowBits;
+    last |= kLowBits;
     const Region& region = cpu.memory.region_near(base);
     if (base < kVtcmBase || !region.holds(base, u64{last} + 1)) {
         fault("gather or scatter outside VTCM", "its region is {} bytes at {:#010x}", u64{last} + 1, base);
@@ -118,7 +121,7 @@ void for_each_element(Cpu& cpu, u32 base, u32 last, Offset offset_of, Visit visi
     }
     for (u32 lane = 0; lane < kVectorSize / sizeof(T); ++lane) {
         const u32 offset = offset_of(lane);
-        if (offset <= last) visit(lane, (base + offset) & ~u32{sizeof(T) - 1});
+        if (offset <= last) visit(lane, base + (offset & ~kLowBits));
     }
 }
 

@@ -54,8 +54,8 @@ std::pair<u64, bool> add_with_carry(u64 s, u64 t, bool carry) {
 }
 
 void define_sums(Table& table) {
-    table.add("A2_addsat dep_A2_addsat", compute(Lane<s32>::kAddSaturating));
-    table.add("A2_subsat dep_A2_subsat", compute(Lane<s32>::kSubtractSaturating));
+    table.add("A2_addsat", compute(Lane<s32>::kAddSaturating));
+    table.add("A2_subsat", compute(Lane<s32>::kSubtractSaturating));
     table.add("A2_abs", compute(Lane<s32>::kAbsolute));
     table.add("A2_abssat", compute(Lane<s32>::kAbsoluteSaturating));
     table.add("A2_negsat", compute(Lane<s32>::kSubtractSaturating)(0, imm(0), 1));

@@ -1,26 +1,10 @@
 // IEEE single and double precision, rounded to nearest. No status flags are kept.
-#include <cmath>
-
 #include "sim/isa/common.h"
+#include "sim/isa/float.h"
 #include "sim/isa/table.h"
 
 namespace sim::isa {
 namespace {
-
-template <class F>
-using BitsOf = Unsigned<sizeof(F)>;
-
-template <class F>
-constexpr int kFractionBits = std::numeric_limits<F>::digits - 1;
-
-template <class F>
-constexpr int kBias = std::numeric_limits<F>::max_exponent - 1;
-
-// Every NaN result has all its bits set.
-template <class F>
-BitsOf<F> result(F value) {
-    return std::isnan(value) ? ~BitsOf<F>{0} : std::bit_cast<BitsOf<F>>(value);
-}
 
 // A NaN loses to any number, and -0 is below +0.
 template <class F>

@@ -168,6 +168,7 @@ void define_atomics(Table& table, const std::string& load, const std::string& st
     table.add(load + "_locked", {kLoad<T>(0, 1, imm(0)), kReserve(1)});
     table.add(store + "_rl_{at,st}_vi", kStore<T>(0, imm(0), 1));
     table.add(store + "_locked", access([](Cpu& cpu, u32 address, T value) {
+                  cpu.memory.region_for(address, sizeof(T), Access::write);
                   const bool is_reserved = cpu.memory.take_reservation(cpu.id, address);
                   if (is_reserved) cpu.store(address, value);
                   return is_reserved;

@@ -134,7 +134,7 @@ void define_rearrangements(Table& table) {
     table.add("S2_shuffob", lanewise<8>([](u16 t, u16 s) { return join<u8>(s >> 8, t >> 8); }));
     table.add("S2_shuffeh", lanewise<8>([](u32 s, u32 t) { return join<u16>(t, s); }));
     table.add("S2_shuffoh", lanewise<8>([](u32 t, u32 s) { return join<u16>(s >> 16, t >> 16); }));
-    table.add("S2_packhl dep_S2_packhl", compute([](Word s, Word t) {
+    table.add("S2_packhl", compute([](Word s, Word t) {
                   return join<u32>(join<u16>(t.uh(0), s.uh(0)), join<u16>(t.uh(1), s.uh(1)));
               }));
     table.add("S2_valign{i,r}b", compute([](u64 t, u64 s, u32 bytes) {

@@ -14,10 +14,10 @@ void define_counter(Table& table, const std::string& name, const Step& read) {
 }
 
 void define_control_registers(Table& table) {
-    table.add("A2_tfrcrr{,:USR,:C8} A2_tfrrcr", kMove);
+    table.add("A2_tfrcrr{,:USR} A2_tfrrcr", kMove);
     table.add("A4_tfrcpp A4_tfrpcp", kMovePair);
     table.add("A2_tfrcrr:PC", kMove(0, kThisPacket));
-    table.add("A2_tfrrcr:{USR,C8}", compute([](u32 usr) {
+    table.add("A2_tfrrcr:USR", compute([](u32 usr) {
                   if (field(usr, 23, 22) != 0) fault("not simulated", "USR {:#010x} selects directed rounding", usr);
                   return usr;
               }));

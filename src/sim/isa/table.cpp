@@ -81,9 +81,9 @@ const Table& Table::instance() {
         auto* all = new Table;
         for (const auto define :
              {define_arithmetic, define_bits, define_branches, define_compares, define_duplexes, define_float,
-              define_loads_and_stores, define_multiplies, define_packed, define_system, define_hvx_arithmetic,
-              define_hvx_float, define_hvx_memory, define_hvx_multiplies, define_hvx_permutes, define_hvx_predicates,
-              define_hvx_shifts}) {
+              define_float_steps, define_loads_and_stores, define_multiplies, define_packed, define_system,
+              define_hvx_arithmetic, define_hvx_float, define_hvx_memory, define_hvx_multiplies, define_hvx_permutes,
+              define_hvx_predicates, define_hvx_shifts}) {
             define(*all);
         }
         return all;

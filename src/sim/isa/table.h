@@ -67,6 +67,7 @@ void define_branches(Table& table);
 void define_compares(Table& table);
 void define_duplexes(Table& table);
 void define_float(Table& table);
+void define_float_steps(Table& table);
 void define_loads_and_stores(Table& table);
 void define_multiplies(Table& table);
 void define_packed(Table& table);
