@@ -60,8 +60,9 @@ target_link_options(basalt-sim-core INTERFACE -fuse-ld=lld LINKER:--gc-sections)
 
 # Registers are viewed as lanes of many types, and guest arithmetic must not be fused.
 target_compile_options(basalt-sim-core PUBLIC -fno-strict-aliasing -ffp-contract=off -Wno-psabi)
-# Unoptimised, it is too slow to use. A lane loop that is unrolled first does not vectorise.
-target_compile_options(basalt-sim-core PRIVATE -O2 -fno-unroll-loops)
+# Unoptimised, it is too slow to use. A lane loop that is unrolled first does not vectorise,
+# and one that a host cannot vectorise is no cause for a warning.
+target_compile_options(basalt-sim-core PRIVATE -O2 -fno-unroll-loops -Wno-pass-failed)
 if(BASALT_SIM_NATIVE AND NOT CMAKE_CROSSCOMPILING)
     target_compile_options(basalt-sim-core PUBLIC -march=native)
 endif()

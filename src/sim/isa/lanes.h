@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 #include <string>
+#include <tuple>
 
 #include "sim/isa/step.h"
 
@@ -88,32 +89,44 @@ constexpr T lane(const std::array<T, count>& lanes, size_t i) {
     return lanes[i];
 }
 
-template <size_t bytes, class F, class R, class First, class... Rest>
-struct Lanewise {
-    auto operator()(const Spread<bytes, First>& first, const Spread<bytes, Rest>&... rest) const {
-        constexpr size_t kCount = bytes / sizeof(First);
-        using Lane = Unsigned<sizeof(First)>;
-        if constexpr (std::is_scalar_v<R>) {
-            std::array<Lane, kCount> result;
-            for (size_t i = 0; i < kCount; ++i) {
-                const R value = F{}(lane(first, i), lane(rest, i)...);
-                result[i] = std::is_same_v<R, bool> ? -Lane(value) : Lane(value);
+template <size_t bytes, class F, class R, class Indices, class... In>
+struct Lanewise;
+
+template <size_t bytes, class F, class R, size_t... I, class... In>
+struct Lanewise<bytes, F, R, std::index_sequence<I...>, In...> {
+    using Lane = Unsigned<sizeof(std::tuple_element_t<0, std::tuple<In...>>)>;
+    static constexpr size_t kResults = std::is_scalar_v<R> ? 1 : 2;
+
+    // A result may share its register with an input, but a lane is written only after it has been read.
+    static void apply(Lane* first, Lane* second, const Spread<bytes, In>&... inputs) {
+#pragma clang loop vectorize(assume_safety)
+        for (size_t i = 0; i < bytes / sizeof(Lane); ++i) {
+            const R result = F{}(lane(inputs, i)...);
+            if constexpr (kResults == 1) {
+                first[i] = std::is_same_v<R, bool> ? -Lane(result) : Lane(result);
+            } else {
+                first[i] = Lane(result.first);
+                second[i] = Lane(result.second);
             }
-            return result;
-        } else {
-            std::pair<std::array<Lane, kCount>, std::array<Lane, kCount>> results;
-            for (size_t i = 0; i < kCount; ++i) {
-                const R values = F{}(lane(first, i), lane(rest, i)...);
-                results.first[i] = Lane(values.first);
-                results.second[i] = Lane(values.second);
-            }
-            return results;
         }
     }
+
+    [[gnu::flatten]] static const Op* run(Cpu& cpu, const Op* op) {
+        const auto result = [&](size_t index) { return reinterpret_cast<Lane*>(cpu.bytes_at(op->offsets[index])); };
+        apply(result(0), result(1), read<Spread<bytes, In>>(cpu, *op, kResults + I)...);
+        return op + 1;
+    }
+
+    static constexpr Step kStep = [] {
+        Step step = {
+            .run = run, .result_count = kResults, .operand_count = kResults + sizeof...(In), .sizes = {bytes, bytes}};
+        ((step.sizes[kResults + I] = sizeof(Spread<bytes, In>)), ...);
+        return step;
+    }();
 };
 
 template <size_t bytes, class F, class R, class... In>
-Lanewise<bytes, F, R, In...> spread(R (F::*)(In...) const);
+Lanewise<bytes, F, R, std::index_sequence_for<In...>, In...> spread(R (F::*)(In...) const);
 
 }  // namespace detail
 
@@ -121,7 +134,7 @@ Lanewise<bytes, F, R, In...> spread(R (F::*)(In...) const);
 // are truncated; bool fills the lane with ones, and a std::pair goes to the low and the high register.
 template <size_t bytes = kVectorSize, class F>
 constexpr const Step& lanewise(F) {
-    return compute(decltype(detail::spread<bytes>(&F::operator())){});
+    return decltype(detail::spread<bytes>(&F::operator()))::kStep;
 }
 
 // Lane functions that scalar and HVX instructions share.
