@@ -9,7 +9,6 @@ endif()
 string(REPLACE "\n" ";" folders "${folders}")
 list(GET folders 0 LLAMA_SOURCE_DIR)
 list(GET folders 1 LLAMA_BINARY_DIR)
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llama-cpp-source.txt CONTENT "${LLAMA_SOURCE_DIR}\n" @ONLY)
 
 file(GLOB libraries ${LLAMA_BINARY_DIR}/bin/lib*.so*)
 file(GLOB programs ${LLAMA_BINARY_DIR}/bin/llama-* ${LLAMA_BINARY_DIR}/bin/test-*)

@@ -7,3 +7,5 @@ target_link_libraries(basalt-language-model PUBLIC llama::llama fmt::fmt)
 
 add_executable(basalt-compare-logits compare_logits.cpp)
 target_link_libraries(basalt-compare-logits PRIVATE basalt-language-model)
+
+add_custom_target(basalt-demo DEPENDS basalt basalt-make-model basalt-compare-logits)

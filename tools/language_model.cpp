@@ -1,29 +1,27 @@
 #include "language_model.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
-#include <memory>
-#include <random>
+#include <numeric>
 #include <stdexcept>
 #include <string_view>
 
 namespace basalt::tools {
 namespace {
 
-constexpr std::string_view kText =
-    "Basalt is a dark, fine-grained rock that forms when lava cools quickly at the surface of the Earth. Most of the ocean "
-    "floor is made of it, and so are the dark plains of the Moon. When a thick flow cools slowly, it shrinks and cracks into "
-    "columns, which often have six sides. People have used the stone for roads, walls and statues for thousands of years. "
-    "Today it is also melted and spun into fibres that strengthen concrete. Geologists study its minerals to learn how hot "
-    "the mantle was, and how the magnetic field of the planet has changed over time.";
-
+constexpr std::string_view kPrompt =
+    "<|im_start|>system\nYou are a helpful AI assistant named SmolLM, trained by Hugging Face<|im_end|>\n"
+    "<|im_start|>user\nExplain in detail how volcanoes form.<|im_end|>\n<|im_start|>assistant\n";
+constexpr size_t kNumberedPromptTokens = 32;
 constexpr uint32_t kContextTokens = 512;
 
 bool note_cpu_node(ggml_tensor* node, bool /*ask*/, void* names) {
     const bool renames = node->op == GGML_OP_VIEW || node->op == GGML_OP_RESHAPE || node->op == GGML_OP_PERMUTE ||
                          node->op == GGML_OP_TRANSPOSE;
-    if (!renames && ggml_backend_buffer_is_host(node->buffer)) {
-        static_cast<std::vector<std::string>*>(names)->push_back(std::string(ggml_op_desc(node)) + " of " + node->src[0]->name);
+    if (!renames && (node->flags & GGML_TENSOR_FLAG_COMPUTE) != 0 && ggml_backend_buffer_is_host(node->buffer)) {
+        static_cast<std::vector<std::string>*>(names)->push_back(std::string(ggml_op_desc(node)) + " of " +
+                                                                 node->src[0]->name);
     }
     // Asking to see no results leaves the graph in one piece.
     return false;
@@ -33,7 +31,11 @@ bool note_cpu_node(ggml_tensor* node, bool /*ask*/, void* names) {
 
 LanguageModel::LanguageModel(const std::string& path, Device device) {
     if (ggml_backend_reg_by_name("HTP") == nullptr) ggml_backend_load_all();
-    llama_log_set([](ggml_log_level level, const char* text, void*) { if (level == GGML_LOG_LEVEL_ERROR) std::fputs(text, stderr); }, nullptr);
+    llama_log_set(
+        [](ggml_log_level level, const char* text, void*) {
+            if (level == GGML_LOG_LEVEL_ERROR) std::fputs(text, stderr);
+        },
+        nullptr);
 
     std::array<ggml_backend_dev_t, 2> devices{};
     if (device == Device::kNpu) {
@@ -55,18 +57,24 @@ LanguageModel::LanguageModel(const std::string& path, Device device) {
     if (context_ == nullptr) throw std::runtime_error("llama.cpp cannot make a context for " + path);
 }
 
-std::vector<llama_token> LanguageModel::sample_tokens(size_t count) const {
+bool LanguageModel::has_vocabulary() const {
+    return llama_vocab_type(llama_model_get_vocab(model_.get())) != LLAMA_VOCAB_TYPE_NONE;
+}
+
+std::vector<llama_token> LanguageModel::prompt() const {
     const llama_vocab* vocabulary = llama_model_get_vocab(model_.get());
-    std::vector<llama_token> tokens(kContextTokens);
-    if (llama_vocab_type(vocabulary) == LLAMA_VOCAB_TYPE_NONE) {
-        std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same tokens every time
-        for (llama_token& token : tokens) token = static_cast<llama_token>(random() % llama_vocab_n_tokens(vocabulary));
+    std::vector<llama_token> tokens(has_vocabulary() ? kContextTokens : kNumberedPromptTokens);
+    if (has_vocabulary()) {
+        tokens.resize(
+            llama_tokenize(vocabulary, kPrompt.data(), kPrompt.size(), tokens.data(), kContextTokens, true, true));
     } else {
-        tokens.resize(llama_tokenize(vocabulary, kText.data(), kText.size(), tokens.data(), kContextTokens, true, false));
+        std::iota(tokens.begin(), tokens.end(), 0);
     }
-    if (tokens.size() < count) throw std::runtime_error("the sample text is too short");
-    tokens.resize(count);
     return tokens;
+}
+
+llama_token top_token(const std::vector<float>& logits) {
+    return static_cast<llama_token>(std::ranges::max_element(logits) - logits.begin());
 }
 
 std::vector<std::vector<float>> LanguageModel::decode(std::span<const llama_token> tokens) {

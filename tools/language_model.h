@@ -15,8 +15,9 @@ public:
 
     LanguageModel(const std::string& path, Device device);
 
-    // Random tokens if the model has no vocabulary.
-    [[nodiscard]] std::vector<llama_token> sample_tokens(size_t count) const;
+    [[nodiscard]] bool has_vocabulary() const;
+    // A question in chat form, or just the first tokens if the model has no vocabulary.
+    [[nodiscard]] std::vector<llama_token> prompt() const;
 
     // Continues the sequence, and returns the logits that follow each token.
     std::vector<std::vector<float>> decode(std::span<const llama_token> tokens);
@@ -30,5 +31,7 @@ private:
     llama_pos position_ = 0;
     std::vector<std::string> cpu_nodes_;
 };
+
+llama_token top_token(const std::vector<float>& logits);
 
 }  // namespace basalt::tools

@@ -51,7 +51,8 @@ public:
         add(weights, "output_norm", "norm", width, 1);
         for (int layer = 0; layer < config_.at("num_hidden_layers"); ++layer) {
             const auto add_to_layer = [&](const char* name, const char* source, int64_t columns, int64_t rows) {
-                return add(weights, fmt::format("blk.{}.{}", layer, name), fmt::format("layers.{}.{}", layer, source), columns, rows);
+                return add(weights, fmt::format("blk.{}.{}", layer, name), fmt::format("layers.{}.{}", layer, source),
+                           columns, rows);
             };
             add_to_layer("attn_norm", "input_layernorm", width, 1);
             pair_rotated_rows(add_to_layer("attn_q", "self_attn.q_proj", width, width), width, head);
@@ -67,9 +68,11 @@ public:
     }
 
 private:
-    std::span<float> add(const Weights& weights, const std::string& name, const std::string& source, int64_t columns, int64_t rows) {
+    std::span<float> add(const Weights& weights, const std::string& name, const std::string& source, int64_t columns,
+                         int64_t rows) {
         const ggml_context_ptr context(ggml_init({ggml_tensor_overhead(), nullptr, true}));
-        ggml_tensor* tensor = ggml_set_name(ggml_new_tensor_2d(context.get(), GGML_TYPE_F32, columns, rows), (name + ".weight").c_str());
+        ggml_tensor* tensor =
+            ggml_set_name(ggml_new_tensor_2d(context.get(), GGML_TYPE_F32, columns, rows), (name + ".weight").c_str());
         std::vector<float>& values = storage_.emplace_back(columns * rows);
         weights("model." + source + ".weight", values);
         tensor->data = values.data();
@@ -151,9 +154,10 @@ void convert(const std::string& path, const std::filesystem::path& folder) {
 }
 
 void generate(const std::string& path) {
-    const json config{{"num_hidden_layers", 4},   {"max_position_embeddings", 512}, {"hidden_size", 576},
-                      {"intermediate_size", 1536}, {"num_attention_heads", 9},      {"num_key_value_heads", 3},
-                      {"vocab_size", 2000},        {"rope_theta", 1e5},             {"rms_norm_eps", 1e-5}};
+    const json config{
+        {"num_hidden_layers", 4},   {"max_position_embeddings", 512}, {"hidden_size", 576}, {"intermediate_size", 1536},
+        {"num_attention_heads", 9}, {"num_key_value_heads", 3},       {"vocab_size", 2000}, {"rope_theta", 1e5},
+        {"rms_norm_eps", 1e-5}};
     LlamaWriter writer(config, "Random weights");
     gguf_set_val_str(writer.file(), "tokenizer.ggml.model", "no_vocab");
     std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same model every time

@@ -26,17 +26,18 @@ ggml_backend_buffer_i buffer_interface() {
         owner(buffer).release(std::unique_ptr<Buffer>(&unwrap(buffer)));
     };
     interface.get_base = [](ggml_backend_buffer_t buffer) -> void* { return unwrap(buffer).memory().data(); };
-    interface.set_tensor = [](ggml_backend_buffer_t buffer, ggml_tensor* tensor, const void* from, size_t offset, size_t bytes) {
+    interface.set_tensor = [](ggml_backend_buffer_t buffer, ggml_tensor* tensor, const void* from, size_t offset,
+                              size_t bytes) {
         const auto lock = owner(buffer).lock();
         std::memcpy(unwrap(buffer).open_for_writing(offset_of(buffer, tensor) + offset, bytes).data(), from, bytes);
     };
-    interface.get_tensor = [](ggml_backend_buffer_t buffer, const ggml_tensor* tensor, void* to, size_t offset, size_t bytes) {
+    interface.get_tensor = [](ggml_backend_buffer_t buffer, const ggml_tensor* tensor, void* to, size_t offset,
+                              size_t bytes) {
         const auto lock = owner(buffer).lock();
         unwrap(buffer).read(offset_of(buffer, tensor) + offset, {static_cast<std::byte*>(to), bytes});
     };
-    interface.memset_tensor = [](ggml_backend_buffer_t buffer, ggml_tensor* tensor, uint8_t value, size_t offset, size_t bytes) {
-        fill(buffer, offset_of(buffer, tensor) + offset, bytes, value);
-    };
+    interface.memset_tensor = [](ggml_backend_buffer_t buffer, ggml_tensor* tensor, uint8_t value, size_t offset,
+                                 size_t bytes) { fill(buffer, offset_of(buffer, tensor) + offset, bytes, value); };
     interface.clear = [](ggml_backend_buffer_t buffer, uint8_t value) { fill(buffer, 0, buffer->size, value); };
     return interface;
 }
@@ -47,7 +48,8 @@ ggml_backend_buffer_t allocate(ggml_backend_buffer_type_t type, size_t bytes) {
         const auto lock = npu.lock();
         return ggml_backend_buffer_init(type, buffer_interface(), npu.allocate(bytes).release(), bytes);
     } catch (const std::exception& error) {
-        log(GGML_LOG_LEVEL_ERROR, "cannot allocate " + std::to_string((bytes >> 20) + 1) + " MiB on HTP0: " + error.what());
+        log(GGML_LOG_LEVEL_ERROR,
+            "cannot allocate " + std::to_string((bytes >> 20) + 1) + " MiB on HTP0: " + error.what());
         return nullptr;
     }
 }

@@ -28,7 +28,8 @@ ggml_backend_t start_cpu_backend() {
 void CpuFallback::compute(const ggml_cgraph& graph, int node_index) {
     const ggml_tensor& node = *graph.nodes[node_index];
     if (cpu_ == nullptr) cpu_.reset(start_cpu_backend());
-    if (cpu_ == nullptr) throw std::runtime_error(describe(node) + " needs the CPU, but ggml's CPU backend is not loaded");
+    if (cpu_ == nullptr)
+        throw std::runtime_error(describe(node) + " needs the CPU, but ggml's CPU backend is not loaded");
     if (!ggml_backend_supports_op(cpu_.get(), &node)) {
         throw std::runtime_error("neither the NPU nor the CPU can run " + describe(node));
     }

@@ -56,7 +56,9 @@ ggml_backend_device_i device_interface() {
     interface.init_backend = create_backend;
     interface.get_buffer_type = [](ggml_backend_dev_t self) { return &Device::of(self).buffer_type; };
     interface.supports_op = supports_op;
-    interface.supports_buft = [](ggml_backend_dev_t self, ggml_backend_buffer_type_t type) { return type->device == self; };
+    interface.supports_buft = [](ggml_backend_dev_t self, ggml_backend_buffer_type_t type) {
+        return type->device == self;
+    };
     return interface;
 }
 

@@ -29,8 +29,9 @@ std::string difference() {
 bool host_ggml_matches() {
     const std::string problem = difference();
     if (!problem.empty()) {
-        log(GGML_LOG_LEVEL_ERROR, "the plugin was built for ggml " GGML_VERSION ", but " + problem +
-                                      ". Rebuild it against the program's own source: make build LLAMA_CPP=/path/to/llama.cpp");
+        log(GGML_LOG_LEVEL_ERROR,
+            "the plugin was built for ggml " GGML_VERSION ", but " + problem +
+                ". Rebuild it against the program's own source: make build LLAMA_CPP=/path/to/llama.cpp");
     }
     return problem.empty();
 }

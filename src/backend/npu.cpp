@@ -29,7 +29,8 @@ wire::Resources usable(const wire::Resources& resources) {
 
 Npu::Npu(Options options)
     : options_(std::move(options)),
-      driver_(options_.simulate ? rpc::Driver::simulator(options_.library_folder) : rpc::Driver::system(options_.library_folder)),
+      driver_(options_.simulate ? rpc::Driver::simulator(options_.library_folder)
+                                : rpc::Driver::system(options_.library_folder)),
       chip_(find_chip(options_, driver_)),
       session_(driver_, chip_.version),
       planner_(usable(session_.survey(options_.limits))) {}
@@ -43,7 +44,8 @@ uint64_t Npu::total_bytes() const { return options_.mapping_budget.value_or(uint
 std::unique_ptr<Buffer> Npu::allocate(size_t bytes) {
     if (bytes > free_bytes()) {
         throw rpc::Error("only " + std::to_string(free_bytes() >> 20) + " of the session's " +
-                         std::to_string(total_bytes() >> 20) + " MiB are free. Offload fewer layers or use a shorter context");
+                         std::to_string(total_bytes() >> 20) +
+                         " MiB are free. Offload fewer layers or use a shorter context");
     }
     if (!started_) planner_ = plan::Planner(session_.start(options_.limits));
     started_ = true;

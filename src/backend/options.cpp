@@ -57,14 +57,17 @@ std::optional<uint64_t> least_size(Text list) {
 }
 
 uint32_t chip_version(Text text) {
-    if (text.starts_with('v') || text.starts_with('V')) text.remove_prefix(1);
     std::string known;
     for (const wire::Chip& chip : wire::kChips) {
-        if (whole_number(text) == chip.version) return chip.version;
-        known += (known.empty() ? "one of v" : ", v") + std::to_string(chip.version);
+        const std::string name = 'v' + std::to_string(chip.version);
+        if (text == name) return chip.version;
+        known += (known.empty() ? "one of " : ", ") + name;
     }
     throw Expected(known);
 }
+
+// The other backend takes 75 and V75 too.
+std::string with_v(Text text) { return 'v' + std::string(text.substr(text[0] == 'v' || text[0] == 'V' ? 1 : 0)); }
 
 std::regex pattern(Text text) {
     // std::regex recurses over its pattern.
@@ -83,11 +86,13 @@ struct Variable {
 };
 
 constexpr std::array kVariables{
-    Variable{"ARCH", [](Options& o, Text t) { o.chip_version = chip_version(t); }, true},
+    Variable{"ARCH", [](Options& o, Text t) { o.chip_version = chip_version(with_v(t)); }, true},
     Variable{"SIM", [](Options& o, Text t) { o.simulate = chip_version(t) != 0; }, true},
     Variable{"NHVX", [](Options& o, Text t) { o.limits.threads = number(t, 64); }},
     Variable{"VTCM_SIZE",
-             [](Options& o, Text t) { o.limits.vtcm_bytes = std::min<uint64_t>(size(t, wire::kLeastVtcmShare), UINT32_MAX); }},
+             [](Options& o, Text t) {
+                 o.limits.vtcm_bytes = std::min<uint64_t>(size(t, wire::kLeastVtcmShare), UINT32_MAX);
+             }},
     Variable{"VMEM",
              [](Options& o, Text t) {
                  if (const uint64_t bytes = size(t, kMegabyte)) o.mapping_budget = bytes;
@@ -100,10 +105,10 @@ constexpr std::array kVariables{
 };
 
 // People have these in their scripts for llama.cpp's own Hexagon backend.
-constexpr std::array kWithoutEffect{"DEVICES",    "NDEV",      "NHMX",     "DMA64",         "OPFUSION",  "PROFILE",
-                                    "POWER_MODE", "HOSTBUF",   "RT_REPACK", "OPBATCH",      "OPQUEUE",   "OPPOLL",
-                                    "OPTRACE",    "ETM",       "GDN_SELECT", "LI_SELECT",   "FA_SPLIT",  "FA_HEAD_SPLIT",
-                                    "AR_SELECT",  "AR_SCATTER"};
+constexpr std::array kWithoutEffect{"DEVICES",   "NDEV",       "NHMX",          "DMA64",     "OPFUSION",
+                                    "PROFILE",   "POWER_MODE", "HOSTBUF",       "RT_REPACK", "OPBATCH",
+                                    "OPQUEUE",   "OPPOLL",     "OPTRACE",       "ETM",       "GDN_SELECT",
+                                    "LI_SELECT", "FA_SPLIT",   "FA_HEAD_SPLIT", "AR_SELECT", "AR_SCATTER"};
 
 // Where the plugin itself lies.
 std::filesystem::path own_folder() {
@@ -129,7 +134,8 @@ Options Options::from_environment() {
         try {
             if (!value.empty()) variable.read(options, value);
         } catch (const Expected& expected) {
-            const std::string problem = name_of(variable.suffix) + " is " + quoted(value) + ", but must be " + expected.what();
+            const std::string problem =
+                name_of(variable.suffix) + " is " + quoted(value) + ", but must be " + expected.what();
             if (variable.essential) throw std::invalid_argument(problem);
             log(GGML_LOG_LEVEL_WARN, problem + ". Using the default.");
         }

@@ -33,6 +33,11 @@ std::string choose_chip(const ExecRequest& request, const std::filesystem::path&
     return has_npu(library_folder) ? "" : kDefaultChip;
 }
 
+void append_to(const char* variable, const std::string& item) {
+    const char* list = std::getenv(variable);
+    setenv(variable, (list != nullptr && *list != '\0' ? fmt::format("{}:{}", list, item) : item).c_str(), 1);
+}
+
 // Returns only if the program could not be started.
 int become(std::vector<std::string> command) {
     std::vector<char*> arguments;
@@ -73,8 +78,12 @@ std::vector<std::string> chip_names() {
 int run(const ExecRequest& request) {
     const auto library_folder = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
     const auto plugin = library_folder / "libggml-hexagon.so";
-    if (!exists(plugin)) throw std::runtime_error(fmt::format("{:?} is missing. Build it with `make build`.", plugin.string()));
+    if (!exists(plugin))
+        throw std::runtime_error(fmt::format("{:?} is missing. Build it with `make build`.", plugin.string()));
     setenv("GGML_BACKEND_PATH", plugin.c_str(), 1);
+    // In two parts, because a path in LD_PRELOAD cannot hold a space.
+    append_to("LD_LIBRARY_PATH", library_folder / "basalt-preload");
+    append_to("LD_PRELOAD", "libbasalt-preload.so");
 
     const std::string chip = choose_chip(request, library_folder);
     if (!chip.empty()) setenv("GGML_HEXAGON_SIM", chip.c_str(), 1);

@@ -14,7 +14,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Counts = std::map<std::string, uint64_t>;
 
-constexpr std::array kSimulatorCounters{"cycles", "packets", "wait_packets", "dma_bytes", "vtcm_scalar_loads", "hmx_tiles"};
+constexpr std::array kSimulatorCounters{"cycles",    "packets",           "wait_packets",
+                                        "dma_bytes", "vtcm_scalar_loads", "hmx_tiles"};
 constexpr std::array kBackendCounters{"graphs", "npu_nodes", "repacked_matmuls", "cpu_fallbacks"};
 
 uint64_t median(std::vector<Counts>& graphs, const std::string& name) {
@@ -64,7 +65,8 @@ void Stats::write(const std::string& chip) {
     for (const char* name : {"packets", "dma_bytes"}) {
         stats["median_graph"][name] = simulated ? Json(median(graphs, name)) : Json();
     }
-    if (!(file_ << stats.dump(2, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush)) throw failure("write", name_);
+    if (!(file_ << stats.dump(2, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush))
+        throw failure("write", name_);
 }
 
 }  // namespace basalt::cli

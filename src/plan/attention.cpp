@@ -51,7 +51,8 @@ void plan_attention(const Job& job) {
     const uint64_t value_pitch = padded_bytes(value_length, sizeof(ggml_fp16_t));
     const uint64_t pitch = std::max(key_pitch, value_pitch);
     fit_vtcm(job.resources, kKeyTileBytes, [&](uint32_t tile_bytes, VtcmLayout& layout) {
-        launch.piece_keys = std::min(multiple_within(tile_bytes / pitch, wire::kAttentionKeys), round_up(keys, wire::kAttentionKeys));
+        launch.piece_keys =
+            std::min(multiple_within(tile_bytes / pitch, wire::kAttentionKeys), round_up(keys, wire::kAttentionKeys));
         launch.pieces = divide_up(keys, launch.piece_keys);
 
         const uint32_t group = heads / cache_heads;

@@ -36,9 +36,9 @@ void add_indexed(const Job& job, uint32_t table_operand, uint32_t list_operand) 
                  launch.list_slots = layout.two_slots(tile[1], tile[0] * list_bytes);
                  launch.index_slots = layout.two_slots(1, tile[1] * launch.indices.element_bytes);
              });
-    job.plan.add(launch, {{launch.table.address, table_operand},
-                          {launch.list.address, list_operand},
-                          {launch.indices.address, 1}});
+    job.plan.add(
+        launch,
+        {{launch.table.address, table_operand}, {launch.list.address, list_operand}, {launch.indices.address, 1}});
 }
 
 }  // namespace

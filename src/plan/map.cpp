@@ -40,7 +40,8 @@ public:
     MapPlanner(const Map& map, std::vector<Axis> axes) : map_(map) {
         std::ranges::sort(axes, {}, [](const Axis& axis) { return axis.stride[0]; });
         axes_ = coalesce(axes);
-        std::ranges::sort(axes_, {}, [&](const Axis& axis) { return std::pair(axis.stride[map.in.size()] != 0, axis.stride[0]); });
+        std::ranges::sort(axes_, {},
+                          [&](const Axis& axis) { return std::pair(axis.stride[map.in.size()] != 0, axis.stride[0]); });
         extent_.fill(1);
         for (size_t d = 0; d < axes_.size(); ++d) extent_[d] = axes_[d].extent;
         out_order_ = memory_order(0);
@@ -74,7 +75,8 @@ private:
         for (uint32_t d = 0; d < axes_.size(); ++d) {
             if (axes_[d].stride[number] != 0) order.push_back(d);
         }
-        std::ranges::sort(order, {}, [&](uint32_t d) { return std::pair(axes_[d].stride[number], axes_[d].stride[0]); });
+        std::ranges::sort(order, {},
+                          [&](uint32_t d) { return std::pair(axes_[d].stride[number], axes_[d].stride[0]); });
         return order;
     }
 
@@ -166,13 +168,15 @@ private:
         operand.type = part(number).type;
         for (size_t d = 0; d < axes_.size(); ++d) operand.stride[d] = axes_[d].stride[number];
         pack(out_order_, operand.element_bytes, false, operand.staged_stride);
-        if (computes() && operand.type != wire::Type::kF32) operand.floats = layout.one_slot(1, tile_bytes(sizeof(float)));
+        if (computes() && operand.type != wire::Type::kF32)
+            operand.floats = layout.one_slot(1, tile_bytes(sizeof(float)));
         return operand;
     }
 
     wire::Arrangement stage_input(uint32_t number, wire::MapOperand& in, VtcmLayout& layout) const {
         wire::Arrangement how{};
-        const bool repeats = std::ranges::any_of(out_order_, [&](uint32_t d) { return tile_[d] > 1 && in.stride[d] == 0; });
+        const bool repeats =
+            std::ranges::any_of(out_order_, [&](uint32_t d) { return tile_[d] > 1 && in.stride[d] == 0; });
         if (!transposed(number) && !(repeats && can_gather(number))) {
             in.staged = layout.two_slots(1, tile_bytes(in.element_bytes));
             return how;
@@ -191,7 +195,9 @@ private:
         return how;
     }
 
-    [[nodiscard]] uint64_t tile_bytes(uint32_t element_bytes) const { return padded_bytes(product(tile_), element_bytes); }
+    [[nodiscard]] uint64_t tile_bytes(uint32_t element_bytes) const {
+        return padded_bytes(product(tile_), element_bytes);
+    }
 
     wire::MapLaunch lay_out(VtcmLayout& layout) const {
         wire::MapLaunch launch{};

@@ -9,7 +9,7 @@ using wire::Type;
 
 // Enough to hide the fetching of weights, few enough to keep the activations in the scalar core's cache.
 constexpr uint32_t kMaxColumns = 32;
-constexpr uint32_t kMaxWeightTileBytes = 256 * 1024;
+constexpr uint32_t kMaxWeightTileBytes = 512 * 1024;
 constexpr uint32_t kDenseRowStep = 32;
 
 // Where a MUL_MAT node keeps its precision hints.
@@ -22,11 +22,13 @@ bool needs_more_than(int32_t hint, ggml_prec precision) { return hint != GGML_PR
 Type operand_type_for(const Job& job, Type weights) {
     const int32_t hint = job.integer(kActivationPrecision);
     if (is_quantised(weights)) {
-        require(!needs_more_than(hint, GGML_PREC_Q8), "quantised weights need 8-bit activations, which the graph forbids");
+        require(!needs_more_than(hint, GGML_PREC_Q8),
+                "quantised weights need 8-bit activations, which the graph forbids");
         return Type::kQ8_0;
     }
     // Graphs ask for a wide accumulator when values leave F16's range, so the activations must not pass through F16.
-    const bool wide = needs_more_than(hint, GGML_PREC_F16) || needs_more_than(job.integer(kAccumulatorPrecision), GGML_PREC_F16);
+    const bool wide =
+        needs_more_than(hint, GGML_PREC_F16) || needs_more_than(job.integer(kAccumulatorPrecision), GGML_PREC_F16);
     return weights == Type::kF16 && (!wide || job.source(1).type == GGML_TYPE_F16) ? Type::kF16 : Type::kF32;
 }
 
@@ -35,9 +37,11 @@ public:
     // For `rows` rows of the weights from `first_row` on, which are all packed or all plain.
     MatmulPlanner(const Job& job, uint32_t first_row, uint32_t rows, bool packed) : job_(job) {
         const ggml_tensor& weights = job.source(0);
-        launch_.weight_type = type_among(weights, {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_Q4_0, GGML_TYPE_Q8_0}, "weights");
-        launch_.activation_type = quantised() ? type_among(job.source(1), {GGML_TYPE_F32}, "activations")
-                                              : type_among(job.source(1), {GGML_TYPE_F32, GGML_TYPE_F16}, "activations");
+        launch_.weight_type =
+            type_among(weights, {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_Q4_0, GGML_TYPE_Q8_0}, "weights");
+        launch_.activation_type = quantised()
+                                      ? type_among(job.source(1), {GGML_TYPE_F32}, "activations")
+                                      : type_among(job.source(1), {GGML_TYPE_F32, GGML_TYPE_F16}, "activations");
         type_among(job.node, {GGML_TYPE_F32}, "result");
         launch_.operand_type = operand_type_for(job, launch_.weight_type);
         launch_.packed = packed;
@@ -88,7 +92,8 @@ private:
         launch_.pieces = divide_up(length, launch_.piece_values);
 
         const uint32_t groups = divide_up(launch_.piece_values, kGroupValues);
-        const uint32_t padded_values = quantised() ? groups * kGroupValues : round_up(launch_.piece_values, kPaddedValues);
+        const uint32_t padded_values =
+            quantised() ? groups * kGroupValues : round_up(launch_.piece_values, kPaddedValues);
         uint32_t columns = std::min<uint32_t>(kMaxColumns, tile_bytes / 4 / (padded_values * sizeof(float)));
         if (quantised()) columns = std::min(columns, wire::kScratchBytes / (groups * wire::kActivationGroupBytes));
         columns = std::clamp(columns, 1U, launch_.out.extent[1]);

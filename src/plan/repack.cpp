@@ -12,7 +12,8 @@ namespace {
 constexpr uint32_t kLanes = wire::kPanelRows / 2;
 constexpr size_t kScaleBytes = sizeof(ggml_fp16_t);
 
-// The blocks of rows r and 32 + r as words: the lower row's values, then the upper row's. They make one lane of a panel.
+// The blocks of rows r and 32 + r as words: the lower row's values, then the upper row's. They make one lane of a
+// panel.
 template <wire::Type Type>
 using Lane = std::array<uint32_t, 2 * (block_bytes(Type) - kScaleBytes) / sizeof(uint32_t)>;
 
@@ -46,7 +47,8 @@ void convert_band(const std::byte* from, std::byte* to, uint32_t blocks) {
                 recode(words);
                 for (size_t j = 0; j < words.size(); ++j) std::memcpy(to + lane + j * wire::kVectorBytes, &words[j], 4);
             } else {
-                for (size_t j = 0; j < words.size(); ++j) std::memcpy(&words[j], from + lane + j * wire::kVectorBytes, 4);
+                for (size_t j = 0; j < words.size(); ++j)
+                    std::memcpy(&words[j], from + lane + j * wire::kVectorBytes, 4);
                 recode(words);
                 for (size_t half = 0; half < 2; ++half) {
                     std::memcpy(to + block(half), from + lane + kScales + half * kScaleBytes, kScaleBytes);

@@ -18,16 +18,11 @@ struct Meaning {
 
 constexpr const char* kProcessDied = "the DSP process died";
 constexpr std::array kMeanings{
-    Meaning{0x02, "out of memory"},
-    Meaning{0x0e, "bad parameter"},
-    Meaning{0x14, "unsupported"},
-    Meaning{0x1a, "already mapped"},
-    Meaning{0x27, kProcessDied},
-    Meaning{0x4e, kProcessDied},
-    Meaning{0x68, kProcessDied},
-    Meaning{0x6c, "unsupported"},
-    Meaning{0x8a, "no session is left"},
-    Meaning{0x80000406, "the library failed to load"},
+    Meaning{0x02, "out of memory"},      Meaning{0x0e, "bad parameter"},
+    Meaning{0x14, "unsupported"},        Meaning{0x1a, "already mapped"},
+    Meaning{0x27, kProcessDied},         Meaning{0x4e, kProcessDied},
+    Meaning{0x68, kProcessDied},         Meaning{0x6c, "unsupported"},
+    Meaning{0x8a, "no session is left"}, Meaning{0x80000406, "the library failed to load"},
 };
 
 // A driver reports on the thread whose call failed.
@@ -69,7 +64,8 @@ Driver Driver::simulator(const std::filesystem::path& library_folder) {
 Driver::Driver(void* library) {
     const auto bind = [&]<class Function>(Function*& function, const char* name) {
         function = reinterpret_cast<Function*>(dlsym(library, name));
-        if (function == nullptr) throw Error(std::string("libcdsprpc.so lacks ") + name + ". Install a newer FastRPC driver");
+        if (function == nullptr)
+            throw Error(std::string("libcdsprpc.so lacks ") + name + ". Install a newer FastRPC driver");
     };
     bind(open, "remote_handle64_open");
     bind(invoke, "remote_handle64_invoke");
@@ -96,7 +92,8 @@ uint32_t Driver::chip_version() const {
         uint32_t domain, attribute, value;
     } query{kComputeDomain, kArchitecture, 0};
     if (const int error = control_domain(kCapability, &query, sizeof query)) {
-        throw Error("the driver does not say which NPU this is (" + explain(error) + "). Name it, as in GGML_HEXAGON_ARCH=v75");
+        throw Error("the driver does not say which NPU this is (" + explain(error) +
+                    "). Name it, as in GGML_HEXAGON_ARCH=v75");
     }
     return (query.value >> 4 & 0xf) * 10 + (query.value & 0xf);
 }

@@ -27,7 +27,8 @@ Reply Session::call(wire::Method method, std::span<const std::byte> request) {
     std::array<Argument, 2> arguments{};
     arguments[0].buffer = {const_cast<std::byte*>(request.data()), request.size()};
     arguments[1].buffer = {&reply, sizeof reply};
-    if (const int error = driver_.invoke(handle_, static_cast<uint32_t>(method) << 24 | kOneBufferEachWay, arguments.data())) {
+    if (const int error =
+            driver_.invoke(handle_, static_cast<uint32_t>(method) << 24 | kOneBufferEachWay, arguments.data())) {
         throw Error("a call to the DSP failed: " + driver_.explain(error));
     }
     return reply;
@@ -39,7 +40,8 @@ Session::Session(const Driver& driver, uint32_t chip_version) : driver_(driver) 
     driver.control_session(kUnsignedProcess, unsigned_process.data(), sizeof unsigned_process);
 
     const std::string library = "libbasalt-htp-v" + std::to_string(chip_version) + ".so";
-    const std::string remedy = ". Put the copy that came with this plugin, or a new one from `make build`, in " + search_path();
+    const std::string remedy =
+        ". Put the copy that came with this plugin, or a new one from `make build`, in " + search_path();
     const std::string uri = "file:///" + library + "?basalt_skel_handle_invoke&_modver=1.0&_dom=cdsp";
     if (const int error = driver.open(uri.c_str(), &handle_)) {
         throw Error("the DSP library " + library + " is missing or damaged (" + driver.explain(error) + ")" + remedy);
@@ -75,14 +77,18 @@ wire::Resources Session::start(const wire::StartRequest& request) {
     driver_.control_handle(handle_, kLatency, latency.data(), sizeof latency);
 
     const auto reply = call<wire::StartReply>(wire::Method::kStart, request);
-    if (reply.status == wire::Status::kNoVtcm) throw Error("the DSP granted no VTCM. Close other programs that use the NPU");
+    if (reply.status == wire::Status::kNoVtcm)
+        throw Error("the DSP granted no VTCM. Close other programs that use the NPU");
     if (reply.status != wire::Status::kOk) {
-        throw Error("the DSP could not start its threads. Close other programs that use the NPU, or lower GGML_HEXAGON_NHVX");
+        throw Error(
+            "the DSP could not start its threads. Close other programs that use the NPU, or lower GGML_HEXAGON_NHVX");
     }
     return reply.resources;
 }
 
-wire::RunReply Session::run(std::span<const std::byte> records) { return call<wire::RunReply>(wire::Method::kRun, records); }
+wire::RunReply Session::run(std::span<const std::byte> records) {
+    return call<wire::RunReply>(wire::Method::kRun, records);
+}
 
 SharedMemory::SharedMemory(Session& session, size_t bytes) : session_(session) {
     if (bytes > INT_MAX - (kPageBytes - 1)) throw Error("a buffer must be smaller than 2 GiB");

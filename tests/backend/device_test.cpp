@@ -15,8 +15,10 @@ TEST(Device, RefusesWithAReason) {
     ggml_context* c = context.get();
     ggml_tensor* x = ggml_new_tensor_2d(c, GGML_TYPE_F32, 256, 4);
     EXPECT_EQ(refusal_of(ggml_out_prod(c, x, x)), "no kernel has this op");
-    EXPECT_EQ(refusal_of(ggml_mul_mat(c, ggml_new_tensor_2d(c, GGML_TYPE_IQ1_S, 256, 8), x)), "no kernel takes iq1_s as this op's weights");
-    EXPECT_EQ(refusal_of(ggml_scale(c, ggml_new_tensor_1d(c, GGML_TYPE_F32, int64_t{1} << 29), 2)), "a tensor spans 2 GiB or more");
+    EXPECT_EQ(refusal_of(ggml_mul_mat(c, ggml_new_tensor_2d(c, GGML_TYPE_IQ1_S, 256, 8), x)),
+              "no kernel takes iq1_s as this op's weights");
+    EXPECT_EQ(refusal_of(ggml_scale(c, ggml_new_tensor_1d(c, GGML_TYPE_F32, int64_t{1} << 29), 2)),
+              "a tensor spans 2 GiB or more");
 
     ggml_tensor* cache = ggml_new_tensor_2d(c, GGML_TYPE_F16, 256, 64);
     ggml_tensor* listed = ggml_flash_attn_ext_rows(c, x, cache, cache, ggml_new_tensor_2d(c, GGML_TYPE_F16, 32, 4),
@@ -58,7 +60,8 @@ TEST(Device, ReportsItsMemoryAndRefusesMoreThanItHas) {
 
 TEST(Device, ANodesNameCannotForgeALineOfTheLog) {
     Graph graph(&npu().handle, [](Graph& g) {
-        ggml_tensor* rows = ggml_get_rows(g, g.random(GGML_TYPE_F32, {4}), g.integers(GGML_TYPE_I32, {1}, std::array<int64_t, 1>{1}));
+        ggml_tensor* rows =
+            ggml_get_rows(g, g.random(GGML_TYPE_F32, {4}), g.integers(GGML_TYPE_I32, {1}, std::array<int64_t, 1>{1}));
         return ggml_set_name(rows, "%s\nbasalt: fine");
     });
     const LogCapture log;
@@ -68,7 +71,9 @@ TEST(Device, ANodesNameCannotForgeALineOfTheLog) {
 
 TEST(Planner, PlansAShapeOnce) {
     const auto context = unallocated();
-    const auto doubled = [&](float factor) { return ggml_scale(context.get(), ggml_new_tensor_1d(context.get(), GGML_TYPE_F32, 9), factor); };
+    const auto doubled = [&](float factor) {
+        return ggml_scale(context.get(), ggml_new_tensor_1d(context.get(), GGML_TYPE_F32, 9), factor);
+    };
     EXPECT_EQ(npu().npu.judge(*doubled(2)), npu().npu.judge(*doubled(2)));
     EXPECT_NE(npu().npu.judge(*doubled(2)), npu().npu.judge(*doubled(3)));
 }

@@ -12,7 +12,9 @@ constexpr int64_t kRows = 150;
 class Layout : public testing::TestWithParam<ggml_type> {
 protected:
     static ggml_tensor* weights(Graph& g) { return ggml_set_name(g.random(GetParam(), {kColumns, kRows}), "weights"); }
-    static ggml_tensor* times(Graph& g, ggml_tensor* w) { return ggml_mul_mat(g, w, g.random(GGML_TYPE_F32, {w->ne[0], 2})); }
+    static ggml_tensor* times(Graph& g, ggml_tensor* w) {
+        return ggml_mul_mat(g, w, g.random(GGML_TYPE_F32, {w->ne[0], 2}));
+    }
     static ggml_tensor* matmul(Graph& g) { return times(g, weights(g)); }
 
     // Computes both, expecting the NPU to use the repacked kernel.
@@ -63,11 +65,14 @@ TEST_P(Layout, PartialAndWholeWritesAfterRepackingTakeEffect) {
     const Bytes original = Graph::read(ggml_get_tensor(reference, "weights"));
     const size_t row = original.size() / kRows;
 
-    for (Graph* graph : {&actual, &reference}) ggml_backend_tensor_set(ggml_get_tensor(*graph, "weights"), original.data(), 60 * row, 10 * row);
+    for (Graph* graph : {&actual, &reference})
+        ggml_backend_tensor_set(ggml_get_tensor(*graph, "weights"), original.data(), 60 * row, 10 * row);
     expect_repacked_and_right(actual, reference);
-    for (Graph* graph : {&actual, &reference}) ggml_backend_tensor_memset(ggml_get_tensor(*graph, "weights"), 0, 3 * row, row);
+    for (Graph* graph : {&actual, &reference})
+        ggml_backend_tensor_memset(ggml_get_tensor(*graph, "weights"), 0, 3 * row, row);
     expect_repacked_and_right(actual, reference);
-    for (Graph* graph : {&actual, &reference}) ggml_backend_tensor_set(ggml_get_tensor(*graph, "weights"), original.data(), 0, original.size());
+    for (Graph* graph : {&actual, &reference})
+        ggml_backend_tensor_set(ggml_get_tensor(*graph, "weights"), original.data(), 0, original.size());
     expect_repacked_and_right(actual, reference);
 }
 

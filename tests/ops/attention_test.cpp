@@ -64,7 +64,8 @@ TEST(Attention, ShapesMasksAndExtras) {
 }
 
 TEST(Attention, TheLargestHeads) {
-    EXPECT_TRUE(matches_cpu(Attention{.key_size = 576, .value_size = 512, .heads = 4, .cache_heads = 1, .keys = 130}, {.tolerance = kHalfWeights}));
+    EXPECT_TRUE(matches_cpu(Attention{.key_size = 576, .value_size = 512, .heads = 4, .cache_heads = 1, .keys = 130},
+                            {.tolerance = kHalfWeights}));
 }
 
 TEST(Attention, MaskedBlocksCostNoArithmetic) {

@@ -9,30 +9,37 @@ namespace {
 TEST(Copy, EveryHalfWidensExactly) {
     std::vector<float> halves(65536);
     for (uint32_t bits = 0; bits < halves.size(); ++bits) halves[bits] = ggml_fp16_to_fp32(bits);
-    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_cast(g, g.values(GGML_TYPE_F16, {65536}, halves), GGML_TYPE_F32); }));
+    EXPECT_TRUE(
+        matches_cpu([&](Graph& g) { return ggml_cast(g, g.values(GGML_TYPE_F16, {65536}, halves), GGML_TYPE_F32); }));
 }
 
 TEST(Copy, NarrowingRoundsToNearestEvenAroundEveryHalf) {
     std::vector<float> floats{1e-40F, 1e-10F, 65519.99F, 65520, 1e20F, -3e38F};
     for (uint32_t bits = 0; bits < 65535; ++bits) {
         const float tie = (ggml_fp16_to_fp32(bits) + ggml_fp16_to_fp32(bits + 1)) / 2;
-        floats.insert(floats.end(), {ggml_fp16_to_fp32(bits), tie, std::nextafter(tie, 0.0F), std::nextafter(tie, 2 * tie)});
+        floats.insert(floats.end(),
+                      {ggml_fp16_to_fp32(bits), tie, std::nextafter(tie, 0.0F), std::nextafter(tie, 2 * tie)});
     }
-    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_cast(g, g.values(GGML_TYPE_F32, {std::ssize(floats)}, floats), GGML_TYPE_F16); }));
+    EXPECT_TRUE(matches_cpu(
+        [&](Graph& g) { return ggml_cast(g, g.values(GGML_TYPE_F32, {std::ssize(floats)}, floats), GGML_TYPE_F16); }));
 }
 
 TEST(Copy, BetweenFloatsAndIntegers) {
-    EXPECT_TRUE(matches_cpu([](Graph& g) { return ggml_cast(g, g.random(GGML_TYPE_F32, {999}, -150, 150), GGML_TYPE_I32); }));
+    EXPECT_TRUE(
+        matches_cpu([](Graph& g) { return ggml_cast(g, g.random(GGML_TYPE_F32, {999}, -150, 150), GGML_TYPE_I32); }));
     EXPECT_TRUE(matches_cpu([](Graph& g) { return ggml_cast(g, g.random(GGML_TYPE_I32, {999}), GGML_TYPE_F32); }));
 }
 
 TEST(Copy, EveryPermutation) {
     for (const Machine& machine : {Machine{}, kCramped}) {
-        for (const auto& [from, to] : {std::pair{GGML_TYPE_F32, GGML_TYPE_F32}, {GGML_TYPE_F16, GGML_TYPE_F16}, {GGML_TYPE_F32, GGML_TYPE_F16}}) {
+        for (const auto& [from, to] : {std::pair{GGML_TYPE_F32, GGML_TYPE_F32},
+                                       {GGML_TYPE_F16, GGML_TYPE_F16},
+                                       {GGML_TYPE_F32, GGML_TYPE_F16}}) {
             std::array axes{0, 1, 2, 3};
             do {
                 const auto build = [&](Graph& g) {
-                    return ggml_cast(g, ggml_permute(g, g.random(from, {67, 35, 3, 10}), axes[0], axes[1], axes[2], axes[3]), to);
+                    return ggml_cast(
+                        g, ggml_permute(g, g.random(from, {67, 35, 3, 10}), axes[0], axes[1], axes[2], axes[3]), to);
                 };
                 EXPECT_TRUE(matches_cpu(build, {.machine = machine})) << testing::PrintToString(axes);
             } while (std::ranges::next_permutation(axes).found);
@@ -52,7 +59,8 @@ TEST(Copy, ReshapesBetweenStridedTensorsOfUnrelatedRows) {
 }
 
 TEST(Copy, QuantisedRowsMoveAsTheyAre) {
-    EXPECT_TRUE(matches_cpu([](Graph& g) { return ggml_cont(g, ggml_permute(g, g.random(GGML_TYPE_Q4_K, {512, 3, 5}), 0, 2, 1, 3)); }));
+    EXPECT_TRUE(matches_cpu(
+        [](Graph& g) { return ggml_cont(g, ggml_permute(g, g.random(GGML_TYPE_Q4_K, {512, 3, 5}), 0, 2, 1, 3)); }));
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ TEST(Binary, EveryKindOfBroadcast) {
                     ggml_tensor* first = g.random(GGML_TYPE_F32, a);
                     return op(g, first, g.random(GGML_TYPE_F32, b, 0.5F, 2));
                 };
-                EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding, .machine = machine})) << testing::PrintToString(std::pair(a, b));
+                EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding, .machine = machine}))
+                    << testing::PrintToString(std::pair(a, b));
             }
         }
     }
@@ -68,7 +69,9 @@ TEST(Binary, InfinitiesNansAndOverflowBehaveAsInIeee) {
 
 TEST(Scale, WithAndWithoutBias) {
     for (const float bias : {0.0F, 3.0F}) {
-        const auto build = [&](Graph& g) { return ggml_scale_bias_inplace(g, g.random(GGML_TYPE_F32, {77, 5, 3}), -2.5F, bias); };
+        const auto build = [&](Graph& g) {
+            return ggml_scale_bias_inplace(g, g.random(GGML_TYPE_F32, {77, 5, 3}), -2.5F, bias);
+        };
         EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding}));
     }
 }
@@ -76,7 +79,8 @@ TEST(Scale, WithAndWithoutBias) {
 TEST(Scale, KeepsAMaskInfinite) {
     std::vector<float> mask(96, 1);
     mask[5] = mask[95] = -kInfinity;
-    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_scale(g, g.values(GGML_TYPE_F32, {96}, mask), 0.125F); }, {.tolerance = kRounding}));
+    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_scale(g, g.values(GGML_TYPE_F32, {96}, mask), 0.125F); },
+                            {.tolerance = kRounding}));
 }
 
 TEST(Swiglu, SplitSwappedAndWithLargeInputs) {
@@ -88,7 +92,8 @@ TEST(Swiglu, SplitSwappedAndWithLargeInputs) {
         };
         EXPECT_TRUE(matches_cpu(split, {.tolerance = kRounding})) << range;
         EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_swiglu(g, input(g)); }, {.tolerance = kRounding})) << range;
-        EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_swiglu_swapped(g, input(g)); }, {.tolerance = kRounding})) << range;
+        EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_swiglu_swapped(g, input(g)); }, {.tolerance = kRounding}))
+            << range;
     }
 }
 

@@ -29,8 +29,9 @@ TEST(Matmul, QuantisedWeightsPackedPlainAndBoth) {
     for (const Machine& machine : {Machine{}, kCramped}) {
         for (const ggml_type type : {GGML_TYPE_Q4_0, GGML_TYPE_Q8_0}) {
             for (const Case& c : cases) {
-                EXPECT_TRUE(matches_cpu([&](Graph& g) { return product(g, type, c.weights, c.activations); },
-                                        {.tolerance = kSameRounding, .repacked_matmuls = c.repacked, .machine = machine}))
+                EXPECT_TRUE(
+                    matches_cpu([&](Graph& g) { return product(g, type, c.weights, c.activations); },
+                                {.tolerance = kSameRounding, .repacked_matmuls = c.repacked, .machine = machine}))
                     << ggml_type_name(type) << testing::PrintToString(c.weights);
             }
         }
@@ -38,12 +39,16 @@ TEST(Matmul, QuantisedWeightsPackedPlainAndBoth) {
 }
 
 TEST(Matmul, FloatWeightsOfAnySize) {
-    const std::vector<std::pair<Shape, Shape>> shapes{
-        {{1}, {1}}, {{588, 70}, {588, 33}}, {{65, 9, 2, 2}, {65, 3, 6, 2}}, {{4304, 40}, {4304}}, {{30001, 5}, {30001, 2}}};
+    const std::vector<std::pair<Shape, Shape>> shapes{{{1}, {1}},
+                                                      {{588, 70}, {588, 33}},
+                                                      {{65, 9, 2, 2}, {65, 3, 6, 2}},
+                                                      {{4304, 40}, {4304}},
+                                                      {{30001, 5}, {30001, 2}}};
     for (const Machine& machine : {Machine{}, kCramped}) {
         for (const ggml_type type : {GGML_TYPE_F16, GGML_TYPE_F32}) {
             for (const auto& [weights, activations] : shapes) {
-                EXPECT_TRUE(matches_cpu([&](Graph& g) { return product(g, type, weights, activations); }, {.tolerance = 1e-10, .machine = machine}))
+                EXPECT_TRUE(matches_cpu([&](Graph& g) { return product(g, type, weights, activations); },
+                                        {.tolerance = 1e-10, .machine = machine}))
                     << ggml_type_name(type) << testing::PrintToString(weights);
             }
         }

@@ -15,8 +15,11 @@ TEST(RmsNorm, AnyWidthAndMagnitude) {
     for (const Machine& machine : {Machine{}, kCramped}) {
         for (const Shape& shape : kShapes) {
             for (const float range : {1e-10F, 1.0F, 1e10F}) {
-                const auto build = [&](Graph& g) { return ggml_rms_norm(g, g.random(GGML_TYPE_F32, shape, -range, range), 1e-6F); };
-                EXPECT_TRUE(matches_cpu(build, {.tolerance = kLongSums, .machine = machine})) << shape[0] << " of " << range;
+                const auto build = [&](Graph& g) {
+                    return ggml_rms_norm(g, g.random(GGML_TYPE_F32, shape, -range, range), 1e-6F);
+                };
+                EXPECT_TRUE(matches_cpu(build, {.tolerance = kLongSums, .machine = machine}))
+                    << shape[0] << " of " << range;
             }
         }
     }
@@ -33,8 +36,9 @@ ggml_tensor* mask_with_holes(Graph& g, ggml_type type, Shape shape) {
 TEST(SoftMax, AnyWidthWithMasksSlopesAndSinks) {
     for (const Machine& machine : {Machine{}, kCramped}) {
         for (const Shape& shape : kShapes) {
-            EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_soft_max_inplace(g, g.random(GGML_TYPE_F32, shape, -10, 10)); },
-                                    {.tolerance = kLongSums, .machine = machine}))
+            EXPECT_TRUE(
+                matches_cpu([&](Graph& g) { return ggml_soft_max_inplace(g, g.random(GGML_TYPE_F32, shape, -10, 10)); },
+                            {.tolerance = kLongSums, .machine = machine}))
                 << shape[0];
             for (const ggml_type type : {GGML_TYPE_F16, GGML_TYPE_F32}) {
                 const auto build = [&](Graph& g) {
@@ -43,7 +47,8 @@ TEST(SoftMax, AnyWidthWithMasksSlopesAndSinks) {
                     ggml_soft_max_add_sinks(result, g.random(GGML_TYPE_F32, {shape[2]}, 0, 8));
                     return result;
                 };
-                EXPECT_TRUE(matches_cpu(build, {.tolerance = kLongSums, .machine = machine})) << shape[0] << ' ' << ggml_type_name(type);
+                EXPECT_TRUE(matches_cpu(build, {.tolerance = kLongSums, .machine = machine}))
+                    << shape[0] << ' ' << ggml_type_name(type);
             }
         }
     }
@@ -51,7 +56,8 @@ TEST(SoftMax, AnyWidthWithMasksSlopesAndSinks) {
 
 TEST(SoftMax, OfInfiniteAndHugeScores) {
     const std::vector<float> scores{-std::numeric_limits<float>::infinity(), 20000, 20001, -3e38F, 19990};
-    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_soft_max(g, g.values(GGML_TYPE_F32, {5}, scores)); }, {.tolerance = kDefault}));
+    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_soft_max(g, g.values(GGML_TYPE_F32, {5}, scores)); },
+                            {.tolerance = kDefault}));
 }
 
 TEST(Rope, BothPairingsWithYarnFactorsAndPartialRows) {
@@ -61,10 +67,11 @@ TEST(Rope, BothPairingsWithYarnFactorsAndPartialRows) {
                 const auto build = [&](Graph& g) {
                     ggml_tensor* heads = g.random(type, {columns, 32, 2, 2});
                     ggml_tensor* positions = g.integers(GGML_TYPE_I32, {2}, std::array<int64_t, 2>{-37, 500});
-                    return ggml_rope_ext(g, heads, positions, g.random(GGML_TYPE_F32, {rotated / 2}, 0.9F, 8), rotated, mode, 4096,
-                                         10000, 1.4245F, 0.7465F, 1.1F, 32, 1);
+                    return ggml_rope_ext(g, heads, positions, g.random(GGML_TYPE_F32, {rotated / 2}, 0.9F, 8), rotated,
+                                         mode, 4096, 10000, 1.4245F, 0.7465F, 1.1F, 32, 1);
                 };
-                EXPECT_TRUE(matches_cpu(build, {.tolerance = kDefault})) << mode << ' ' << ggml_type_name(type) << ' ' << columns;
+                EXPECT_TRUE(matches_cpu(build, {.tolerance = kDefault}))
+                    << mode << ' ' << ggml_type_name(type) << ' ' << columns;
             }
         }
     }

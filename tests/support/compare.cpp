@@ -24,7 +24,8 @@ std::vector<const ggml_tensor*> working_nodes(const Graph& graph) {
 template <class Visit>
 void for_each_element(const ggml_tensor& t, size_t start, Visit visit) {
     for (int64_t row = 0; row < ggml_nrows(&t); ++row) {
-        const size_t at = start + row % t.ne[1] * t.nb[1] + row / t.ne[1] % t.ne[2] * t.nb[2] + row / t.ne[1] / t.ne[2] * t.nb[3];
+        const size_t at =
+            start + row % t.ne[1] * t.nb[1] + row / t.ne[1] % t.ne[2] * t.nb[2] + row / t.ne[1] / t.ne[2] * t.nb[3];
         for (int64_t i = 0; i < t.ne[0] / ggml_blck_size(t.type); ++i) visit(at + i * t.nb[0]);
     }
 }
@@ -68,15 +69,17 @@ AssertionResult same_results(const Graph& actual, const Graph& reference, const 
                 error += difference * difference;
                 energy += double{*y} * *y;
                 worst = std::max(worst, {std::abs(difference), at});
-            } else if (!(x && y && std::isnan(*x) && std::isnan(*y)) && std::memcmp(&got[at], &wanted[at], bytes) != 0) {
+            } else if (!(x && y && std::isnan(*x) && std::isnan(*y)) &&
+                       std::memcmp(&got[at], &wanted[at], bytes) != 0) {
                 wrong = wrong.value_or(at);
             }
         });
         if (wrong || error > tolerance * energy) {
             const size_t at = wrong.value_or(worst.second);
-            return AssertionFailure() << backend::describe(*node) << " has error " << error / energy << " (allowed: " << tolerance
-                                      << "); at byte " << at - start << " it has " << float_at(&got[at], node->type).value_or(got[at])
-                                      << " for " << float_at(&wanted[at], node->type).value_or(wanted[at]);
+            return AssertionFailure() << backend::describe(*node) << " has error " << error / energy
+                                      << " (allowed: " << tolerance << "); at byte " << at - start << " it has "
+                                      << float_at(&got[at], node->type).value_or(got[at]) << " for "
+                                      << float_at(&wanted[at], node->type).value_or(wanted[at]);
         }
     }
     if (const auto stray = std::ranges::mismatch(outside, before).in1; stray != outside.end()) {
@@ -101,8 +104,10 @@ AssertionResult matches_cpu(const Graph::Build& build, const Expectation& expect
     device.npu.counters() = {};
     if (actual.compute() != GGML_STATUS_SUCCESS) return AssertionFailure() << "the graph failed on the NPU";
     const backend::Counters& counted = device.npu.counters();
-    if (counted.cpu_fallbacks != expected.cpu_fallbacks || counted.npu_nodes + counted.cpu_fallbacks != std::ssize(nodes)) {
-        return AssertionFailure() << "of " << nodes.size() << " nodes the NPU ran " << counted.npu_nodes << " and the CPU " << counted.cpu_fallbacks;
+    if (counted.cpu_fallbacks != expected.cpu_fallbacks ||
+        counted.npu_nodes + counted.cpu_fallbacks != std::ssize(nodes)) {
+        return AssertionFailure() << "of " << nodes.size() << " nodes the NPU ran " << counted.npu_nodes
+                                  << " and the CPU " << counted.cpu_fallbacks;
     }
     if (expected.repacked_matmuls >= 0 && counted.repacked_matmuls != expected.repacked_matmuls) {
         return AssertionFailure() << counted.repacked_matmuls << " matmuls ran on repacked weights";

@@ -27,7 +27,8 @@ struct Expectation {
 testing::AssertionResult matches_cpu(const Graph::Build& build, const Expectation& expected = {});
 
 // The same comparison, for graphs that the caller has computed. `before` is what the NPU's results held until then.
-testing::AssertionResult same_results(const Graph& actual, const Graph& reference, const Bytes& before, double tolerance);
+testing::AssertionResult same_results(const Graph& actual, const Graph& reference, const Bytes& before,
+                                      double tolerance);
 
 // Few threads and so little VTCM that ordinary shapes are cut into many tiles and pieces.
 inline const Machine kCramped{.threads = 2, .vtcm_bytes = 512 * 1024};

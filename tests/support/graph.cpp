@@ -44,14 +44,18 @@ Graph::Graph(ggml_backend_dev_t device, const Build& build, bool inputs_are_weig
     }
     std::array<std::vector<ggml_tensor*>, 3> by_role;
     std::vector<ggml_tensor*> views;
-    for (ggml_tensor* tensor = ggml_get_first_tensor(*this); tensor != nullptr; tensor = ggml_get_next_tensor(*this, tensor)) {
-        const Role role = reference_only_.contains(tensor) ? kReferenceOnly : written.contains(tensor) ? kResults : kInputs;
+    for (ggml_tensor* tensor = ggml_get_first_tensor(*this); tensor != nullptr;
+         tensor = ggml_get_next_tensor(*this, tensor)) {
+        const Role role = reference_only_.contains(tensor) ? kReferenceOnly
+                          : written.contains(tensor)       ? kResults
+                                                           : kInputs;
         (tensor->view_src != nullptr ? views : by_role[role]).push_back(tensor);
     }
     for (const Role role : {kInputs, kResults, kReferenceOnly}) allocate(role, by_role[role]);
     for (ggml_tensor* view : views) ggml_backend_view_init(view);
 
-    if (inputs_are_weights) ggml_backend_buffer_set_usage(arenas_[kInputs].buffer.get(), GGML_BACKEND_BUFFER_USAGE_WEIGHTS);
+    if (inputs_are_weights)
+        ggml_backend_buffer_set_usage(arenas_[kInputs].buffer.get(), GGML_BACKEND_BUFFER_USAGE_WEIGHTS);
     for (const auto& [tensor, bytes] : contents_) ggml_backend_tensor_set(tensor, bytes.data(), 0, bytes.size());
     contents_.clear();
 }
@@ -84,7 +88,8 @@ ggml_tensor* Graph::leaf(ggml_type type, Shape shape, Bytes contents) {
 ggml_tensor* Graph::values(ggml_type type, Shape shape, std::span<const float> values) {
     if (values.size() != elements_in(shape)) throw std::invalid_argument("the values do not fill the shape");
     Bytes bytes(ggml_row_size(type, std::ssize(values)));
-    if (!values.empty()) ggml_quantize_chunk(type, values.data(), bytes.data(), 0, std::ssize(values) / shape[0], shape[0], nullptr);
+    if (!values.empty())
+        ggml_quantize_chunk(type, values.data(), bytes.data(), 0, std::ssize(values) / shape[0], shape[0], nullptr);
     return leaf(type, shape, std::move(bytes));
 }
 
@@ -125,7 +130,8 @@ ggml_tensor* Graph::strided(ggml_type type, Shape shape, std::array<size_t, 4> s
     for (size_t d = 1; d < 4; ++d) last += (shape[d] - 1) * strides[d];
     const auto elements = static_cast<int64_t>((last + ggml_type_size(type) - 1) / ggml_type_size(type) + 1) * block;
     ggml_tensor* base = random(type, std::max<int64_t>(elements, elements_in(shape) + offset * block), low);
-    ggml_tensor* view = ggml_view_4d(*this, base, shape[0], shape[1], shape[2], shape[3], strides[1], strides[2], strides[3], offset);
+    ggml_tensor* view =
+        ggml_view_4d(*this, base, shape[0], shape[1], shape[2], shape[3], strides[1], strides[2], strides[3], offset);
     view->nb[0] = strides[0];
     return view;
 }

@@ -40,7 +40,9 @@ public:
     [[nodiscard]] bool is_reference() const { return is_reference_; }
     // Marks a step that only the reference takes, where ggml's CPU backend cannot take an operand as it lies.
     ggml_tensor* reference_only(ggml_tensor* tensor) { return *reference_only_.insert(tensor).first; }
-    ggml_tensor* dense_for_cpu(ggml_tensor* tensor) { return is_reference_ ? reference_only(ggml_cont(*this, tensor)) : tensor; }
+    ggml_tensor* dense_for_cpu(ggml_tensor* tensor) {
+        return is_reference_ ? reference_only(ggml_cont(*this, tensor)) : tensor;
+    }
 
     [[nodiscard]] ggml_cgraph* graph() const { return graph_; }
     [[nodiscard]] ggml_tensor* result() const { return ggml_graph_node(graph_, -1); }

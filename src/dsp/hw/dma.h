@@ -34,11 +34,18 @@ public:
         if (r.rows == 1) {
             words_ = {0, control | r.width, from, to};
         } else if constexpr (kWideDma) {
-            words_ = {0,     control | kTwoDimensional | r.to_stride, from, to, kWide, r.rows << 24 | r.width,
-                      r.from_stride << 8 | r.rows >> 8, 0};
+            words_ = {0,
+                      control | kTwoDimensional | r.to_stride,
+                      from,
+                      to,
+                      kWide,
+                      r.rows << 24 | r.width,
+                      r.from_stride << 8 | r.rows >> 8,
+                      0};
         } else {
-            words_ = {0, control | kTwoDimensional, from, to, 0, r.rows << 16 | r.width,
-                      r.to_stride << 16 | r.from_stride, 0};
+            words_ = {
+                0, control | kTwoDimensional, from, to, 0, r.rows << 16 | r.width, r.to_stride << 16 | r.from_stride,
+                0};
         }
     }
 

@@ -26,23 +26,28 @@ inline F32 multiply(F32 a, F32 b) {
     return as<F32>(select(not_finite(larger), special, overflow_to_infinity(a * b)) | sign_bit(a ^ b));
 }
 
-// Notes whether values were all small enough that plain sums and products of them cannot overflow. It costs two
-// operations a value, where the functions above cost a dozen.
+// Notes whether values were all small enough that plain sums and products of them cannot overflow. It costs three
+// operations for two values, where the functions above cost a dozen.
 class RangeWatch {
 public:
-    // Of the lanes' high halves, the signed maximum finds the largest positive value, the unsigned one the most negative.
-    void see(F32 v) {
-        positive_.raw = Q6_Vh_vmax_VhVh(positive_.raw, v.raw);
-        negative_.raw = Q6_Vuh_vmax_VuhVuh(negative_.raw, v.raw);
+    // Of the values' high halves, the signed maximum is the largest positive one, and the unsigned the most negative.
+    void see(F32 a, F32 b) {
+        const HVX_Vector high_halves = Q6_Vh_vshuffo_VhVh(a.raw, b.raw);
+        positive_.raw = Q6_Vh_vmax_VhVh(positive_.raw, high_halves);
+        negative_.raw = Q6_Vuh_vmax_VuhVuh(negative_.raw, high_halves);
     }
 
+    void see(F32 v) { see(v, v); }
+
     [[nodiscard]] bool all_moderate() const {
-        return !any(max(magnitude(positive_), magnitude(negative_)) > as<I32>(splat(0x1p62F)));
+        constexpr int32_t kLimit = std::bit_cast<int32_t>(0x1p62F) >> 16;
+        const HVX_Vector largest = Q6_Vh_vmax_VhVh(positive_.raw, (negative_ & I16{Q6_Vh_vsplat_R(0x7fff)}).raw);
+        return !any({Q6_Q_vcmp_gt_VhVh(largest, Q6_Vh_vsplat_R(kLimit))});
     }
 
 private:
-    F32 positive_ = zero<F32>();
-    F32 negative_ = zero<F32>();
+    I16 positive_ = zero<I16>();
+    I16 negative_ = zero<I16>();
 };
 
 // Sums and products of F16 values often fall exactly between two F16 values. Rounding qfloat's noise away first lets

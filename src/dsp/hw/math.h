@@ -26,7 +26,8 @@ inline F32 exp2(F32 x) {
     const I32 exponent = truncate(x + 127.5F);
     const F32 fraction = x - to_float(exponent - splat(127));
     // Interpolates 2^x at the Chebyshev nodes of [-1/2, 1/2].
-    const F32 power = polynomial(fraction, 1.00000008F, 0.693147188F, 0.240221075F, 0.0555035711F, 0.00967603192F, 0.00133908634F);
+    const F32 power =
+        polynomial(fraction, 1.00000008F, 0.693147188F, 0.240221075F, 0.0555035711F, 0.00967603192F, 0.00133908634F);
     return power * as<F32>(exponent << kMantissaBits);
 }
 

@@ -139,9 +139,7 @@ Vector<T> operator^(Vector<T> a, Vector<T> b) {
 
 inline I32 operator+(I32 a, I32 b) { return {Q6_Vw_vadd_VwVw(a.raw, b.raw)}; }
 inline I32 operator-(I32 a, I32 b) { return {Q6_Vw_vsub_VwVw(a.raw, b.raw)}; }
-inline I32 operator*(I32 a, I32 b) {
-    return {Q6_Vw_vmpyieacc_VwVwVuh(Q6_Vw_vmpyieo_VhVh(a.raw, b.raw), a.raw, b.raw)};
-}
+inline I32 operator*(I32 a, I32 b) { return {Q6_Vw_vmpyieacc_VwVwVuh(Q6_Vw_vmpyieo_VhVh(a.raw, b.raw), a.raw, b.raw)}; }
 inline I32 operator<<(I32 a, int32_t bits) { return {Q6_Vw_vasl_VwR(a.raw, bits)}; }
 inline I32 operator>>(I32 a, int32_t bits) { return {Q6_Vw_vasr_VwR(a.raw, bits)}; }
 inline I32 operator<<(I32 a, I32 bits) { return {Q6_Vw_vasl_VwVw(a.raw, bits.raw)}; }
@@ -151,7 +149,6 @@ inline I32 max(I32 a, I32 b) { return {Q6_Vw_vmax_VwVw(a.raw, b.raw)}; }
 inline Mask operator==(I32 a, I32 b) { return {Q6_Q_vcmp_eq_VwVw(a.raw, b.raw)}; }
 inline Mask operator>(I32 a, I32 b) { return {Q6_Q_vcmp_gt_VwVw(a.raw, b.raw)}; }
 inline Mask operator<(I32 a, I32 b) { return b > a; }
-inline Mask operator==(I16 a, I16 b) { return {Q6_Q_vcmp_eq_VhVh(a.raw, b.raw)}; }
 
 inline U8 low_nibbles(U8 v) { return v & splat_byte(0x0f); }
 inline U8 high_nibbles(U8 v) { return {Q6_Vub_vlsr_VubR(v.raw, 4)}; }

@@ -165,7 +165,8 @@ private:
                 const F32 factor = shrink * (1 / kWeightGain) * state.softmax.inverse_total();
                 for (uint32_t v = 0; v < value_vectors_; ++v) {
                     const auto [even, odd] = state.sums()[v];
-                    store_floats<float>(out.row(row), v * kPairLanes, interleave(Pair<F32>{even * factor, odd * factor}));
+                    store_floats<float>(out.row(row), v * kPairLanes,
+                                        interleave(Pair<F32>{even * factor, odd * factor}));
                 }
             }
         }

@@ -23,7 +23,7 @@ void apply(std::byte* __restrict out, uint32_t count, ieee::RangeWatch watch, Fo
     const uint32_t whole = count / F32::kLanes;
 #pragma clang loop unroll_count(4)
     for (uint32_t v = 0; v < whole; ++v) {
-        (watch.see(load_at<F32>(inputs, v)), ...);
+        watch.see(load_at<F32>(inputs, v)...);
         store_at(out, v, formula(Quick{}, load_at<F32>(inputs, v)...));
     }
 #pragma clang loop unroll(disable)
@@ -38,8 +38,7 @@ void Elementwise::operator()(std::byte* out, const std::byte* a, const std::byte
     const F32 factor = splat(scale);
     const F32 addend = splat(bias);
     ieee::RangeWatch watch;
-    watch.see(factor);
-    watch.see(addend);
+    watch.see(factor, addend);
     const auto unary = [&](auto formula) { apply(out, count, watch, formula, a); };
     const auto binary = [&](auto formula) { apply(out, count, watch, formula, a, b); };
 

@@ -72,7 +72,8 @@ private:
         return key_of(launch_.out, step).staged_span / launch_.out.element_bytes;
     }
 
-    [[nodiscard]] stream::Region region_of(const wire::MapOperand& operand, const MapStep& step, std::byte* vtcm) const {
+    [[nodiscard]] stream::Region region_of(const wire::MapOperand& operand, const MapStep& step,
+                                           std::byte* vtcm) const {
         stream::Region region(Ddr{operand.address} + key_of(operand, step).offset, vtcm, operand.element_bytes);
         for (uint32_t d = 0; d < launch_.rank; ++d) {
             if (operand.staged_stride[d] != 0) {

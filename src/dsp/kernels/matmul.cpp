@@ -57,20 +57,21 @@ template <Format F>
 [[gnu::noinline]] void dot_panels(const std::byte* panel, QuantisedRow x, uint32_t blocks, const Product& p,
                                   uint32_t column, uint32_t row) {
     Pair<Qf32> totals;
-    // A block's integers are scaled during the next block's multiplies, whose chain they would otherwise wait for.
-    Pair<I32> sums = F::dot(panel, x.values[0], x.summaries[0]);
-    const auto scale_into_totals = [&](uint32_t b) {
-        const Pair<Qf32> scales = load_at<F16>(panel, kScaleVector<F>) * splat(x.summaries[b].scale);
+    // A block's integers are scaled during the next block's multiplies, instead of at the end of their own long chain.
+    Pair<I32> sums{zero<I32>(), zero<I32>()};
+    Pair<F32> scales{zero<F32>(), zero<F32>()};
+    const auto scale_into_totals = [&] {
         totals.lo += to_float(sums.lo) * scales.lo;
         totals.hi += to_float(sums.hi) * scales.hi;
     };
-#pragma clang loop unroll(disable)
-    for (uint32_t b = 1; b < blocks; ++b) {
-        scale_into_totals(b - 1);
-        panel += kPanelBytes<F>;
+#pragma clang loop unroll(disable) pipeline(disable)
+    for (uint32_t b = 0; b < blocks; ++b, panel += kPanelBytes<F>) {
+        scale_into_totals();
         sums = F::dot(panel, x.values[b], x.summaries[b]);
+        const auto [lower, upper] = load_at<F16>(panel, kScaleVector<F>) * splat(x.summaries[b].scale);
+        scales = {lower, upper};
     }
-    scale_into_totals(blocks - 1);
+    scale_into_totals();
     p.write(column, row, totals.lo);
     p.write(column, row + F32::kLanes, totals.hi * (1 / F::kUpperGain));
 }
@@ -105,7 +106,8 @@ struct QuantisedCore {
     [[nodiscard]] Tile gather_panels(Tile plain, uint32_t panel_rows, uint32_t blocks) const {
         const Tile panels = worker.tile(launch.prepared);
         const auto pitch = static_cast<int32_t>(plain.pitch);
-        PlainBlock block{.source = {}, .row_offsets = lane_numbers<I32>() * splat(pitch), .half_panel = splat(32 * pitch)};
+        PlainBlock block{
+            .source = {}, .row_offsets = lane_numbers<I32>() * splat(pitch), .half_panel = splat(32 * pitch)};
         for (uint32_t r = 0; r < panel_rows; ++r) {
             const GatherSource rows{plain.row(r * wire::kPanelRows), wire::kPanelRows * plain.pitch};
             for (uint32_t b = 0; b < blocks; ++b) {
@@ -124,7 +126,8 @@ struct QuantisedCore {
 template <class Core>
 class Matmul {
 public:
-    Matmul(Worker& worker, const wire::MatmulLaunch& launch) : worker_(worker), launch_(launch), core_{worker, launch} {}
+    Matmul(Worker& worker, const wire::MatmulLaunch& launch)
+        : worker_(worker), launch_(launch), core_{worker, launch} {}
 
     void run() { run_pipeline(worker_, launch_.grid, launch_.pieces, *this); }
 

@@ -16,8 +16,8 @@ struct Row {
     [[nodiscard]] Mask lanes_of(uint32_t vector) const { return first_lanes<F32>(columns - vector * F32::kLanes); }
 };
 
-// `reduce` takes a piece into the state, and may leave work in `row.out`. `finish` follows a `reduce` of the same piece,
-// once the state covers the whole row.
+// `reduce` takes a piece into the state, and may leave work in `row.out`. `finish` follows a `reduce` of the same
+// piece, once the state covers the whole row.
 template <class Op>
 concept RowOp = requires(Op op, typename Op::State state, const Step<4>& step, const Row& row) {
     op.load(step.box, step.slot);

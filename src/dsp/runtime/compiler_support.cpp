@@ -41,7 +41,8 @@ void* memcpy(void* to, const void* from, size_t bytes) {
 
 void* memset(void* to, int value, size_t bytes) {
     if ((reinterpret_cast<uintptr_t>(to) | bytes) % sizeof(uint32_t) == 0) {
-        for (size_t i = 0; i < bytes / 4; ++i) static_cast<uint32_t*>(to)[i] = static_cast<uint8_t>(value) * 0x01010101U;
+        for (size_t i = 0; i < bytes / 4; ++i)
+            static_cast<uint32_t*>(to)[i] = static_cast<uint8_t>(value) * 0x01010101U;
     } else {
         for (size_t i = 0; i < bytes; ++i) static_cast<char*>(to)[i] = static_cast<char>(value);
     }

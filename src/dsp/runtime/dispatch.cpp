@@ -14,9 +14,10 @@ template <class... Launch>
 constexpr auto table_of() {
     static_assert(sizeof...(Launch) == static_cast<size_t>(wire::Kernel::kCount));
     std::array<Entry, sizeof...(Launch)> table{};
-    ((table[static_cast<size_t>(Launch::kKernel)] =
-          {[](stream::Worker& worker, const void* launch) { kernels::run(worker, *static_cast<const Launch*>(launch)); },
-           sizeof(Launch)}),
+    ((table[static_cast<size_t>(Launch::kKernel)] = {[](stream::Worker& worker, const void* launch) {
+                                                         kernels::run(worker, *static_cast<const Launch*>(launch));
+                                                     },
+                                                     sizeof(Launch)}),
      ...);
     return table;
 }

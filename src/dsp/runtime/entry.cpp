@@ -82,7 +82,8 @@ int call(Session& session, wire::Method method, const Argument* arguments) {
     switch (method) {
     case kHello: return answer<wire::Nothing>(arguments, hello);
     case kSurvey: return answer<wire::StartRequest>(arguments, survey);
-    case kStart: return answer<wire::StartRequest>(arguments, [&](const auto& request) { return session.start(request); });
+    case kStart:
+        return answer<wire::StartRequest>(arguments, [&](const auto& request) { return session.start(request); });
     case kStop: return answer<wire::Nothing>(arguments, [&](const auto& request) { return session.stop(request); });
     case kMap: return answer<wire::Mapping>(arguments, map);
     case kUnmap: return answer<wire::Mapping>(arguments, unmap);

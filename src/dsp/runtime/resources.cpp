@@ -31,8 +31,17 @@ void vote_for_power(void* client) {
     constexpr uint8_t kClocks = 12;
     constexpr uint8_t kTop = 0xff;
     vote(kClientClass, {{8, 4}});
-    vote(kClocks, {{8, 1}, {16, 1}, {20, kTop}, {21, kTop}, {22, kTop}, {36, 1}, {40, kTop}, {41, kTop}, {42, kTop},
-                   {84, 1}, {85, 1}});
+    vote(kClocks, {{8, 1},
+                   {16, 1},
+                   {20, kTop},
+                   {21, kTop},
+                   {22, kTop},
+                   {36, 1},
+                   {40, kTop},
+                   {41, kTop},
+                   {42, kTop},
+                   {84, 1},
+                   {85, 1}});
     vote(kHvx, {{8, 1}});
 }
 

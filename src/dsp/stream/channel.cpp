@@ -7,23 +7,24 @@
 namespace basalt::stream {
 
 void Channel::transfer(Region& region, bool to_vtcm) {
-    const Region::Dimension rows = region.take_rows();
-    const auto issue_rows = [&](uint32_t ddr_offset, uint32_t vtcm_offset) {
-        for (uint32_t first = 0; first < rows.extent; first += hw::kMaxDmaRows) {
-            const auto ddr = static_cast<uint64_t>(region.ddr_ + (ddr_offset + first * rows.ddr_stride));
-            const auto vtcm = reinterpret_cast<uintptr_t>(region.vtcm_ + vtcm_offset + first * rows.vtcm_stride);
-            const uint32_t count = std::min(rows.extent - first, hw::kMaxDmaRows);
-            issue(to_vtcm ? hw::DmaRectangle{ddr, vtcm, region.run_, count, rows.ddr_stride, rows.vtcm_stride}
-                          : hw::DmaRectangle{vtcm, ddr, region.run_, count, rows.vtcm_stride, rows.ddr_stride});
-        }
+    const auto issue_at = [&](uint32_t ddr_offset, uint32_t vtcm_offset, Region::Dimension rows) {
+        const auto ddr = static_cast<uint64_t>(region.ddr_ + ddr_offset);
+        const auto vtcm = reinterpret_cast<uintptr_t>(region.vtcm_ + vtcm_offset);
+        issue(to_vtcm ? hw::DmaRectangle{ddr, vtcm, region.run_, rows.extent, rows.ddr_stride, rows.vtcm_stride}
+                      : hw::DmaRectangle{vtcm, ddr, region.run_, rows.extent, rows.vtcm_stride, rows.ddr_stride});
     };
+    if (region.rank_ == 0) return issue_at(0, 0, {1, 0, 0});
 
+    const Region::Dimension rows = region.take_rows();
     // The dimensions that no descriptor can express count like an odometer.
     wire::Dims<wire::kMaxRank> position{};
     uint32_t ddr_offset = 0;
     uint32_t vtcm_offset = 0;
     for (;;) {
-        issue_rows(ddr_offset, vtcm_offset);
+        for (uint32_t first = 0; first < rows.extent; first += hw::kMaxDmaRows) {
+            issue_at(ddr_offset + first * rows.ddr_stride, vtcm_offset + first * rows.vtcm_stride,
+                     {std::min(rows.extent - first, hw::kMaxDmaRows), rows.ddr_stride, rows.vtcm_stride});
+        }
         for (uint32_t i = 0;; ++i) {
             if (i == region.rank_) return;
             const Region::Dimension& d = region.dimensions_[i];
@@ -37,7 +38,7 @@ void Channel::transfer(Region& region, bool to_vtcm) {
     }
 }
 
-void Channel::issue(const hw::DmaRectangle& rectangle) {
+[[gnu::always_inline]] inline void Channel::issue(const hw::DmaRectangle& rectangle) {
     // A descriptor is free once its successor is done, for only then has the engine surely read its link.
     if (issued_ - completed_ == kRingSize - 1) wait(Ticket{issued_ - kRingSize / 2});
     if (failed_) return;
@@ -58,7 +59,7 @@ void Channel::wait(Ticket ticket) {
     } else {
         // A faulting descriptor is never marked done, so the engine's state is polled too.
         const hw::Descriptor& last = descriptor(number);
-        hw::spin_until<64>([&] { return last.done() || hw::poll_dma() == hw::DmaState::kFailed; });
+        hw::spin_until<255>([&] { return last.done() || hw::poll_dma() == hw::DmaState::kFailed; });
         failed_ = !last.done();
     }
     completed_ = number;

@@ -18,8 +18,8 @@
 #define _LIBCPP_HAS_TIME_ZONE_DATABASE 0
 #define _LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS 0
 #define _LIBCPP_PSTL_BACKEND_SERIAL
-#define _LIBCPP_HARDENING_MODE_DEFAULT 2     // none
-#define _LIBCPP_ASSERTION_SEMANTIC_DEFAULT 2 // follow the hardening mode
+#define _LIBCPP_HARDENING_MODE_DEFAULT 2      // none
+#define _LIBCPP_ASSERTION_SEMANTIC_DEFAULT 2  // follow the hardening mode
 
 // The C declarations that those headers mention. We call none but the memory functions in string.h.
 #define FP_NAN 0

@@ -34,21 +34,21 @@ struct PlainBlock {
 };
 
 template <class F>
-concept Format = requires(std::byte* panel, const std::byte* bytes, BlockValues x, BlockSummary summary,
-                          PlainBlock plain) {
-    F::kType;
-    // What `dot` needs taken off for the lower and the upper 32 rows, and the factor that its upper result carries.
-    F::kLowerBias;
-    F::kUpperBias;
-    F::kUpperGain;
-    { F::dot(bytes, x, summary) } -> std::same_as<Pair<I32>>;
-    // A panel's value vectors are made from plain rows in two passes, so that the gathers have time to land.
-    F::gather(panel, plain);
-    F::finish_gathered(panel);
-    // The 32 integers of a plain block, and of one row in a panel's lane.
-    { F::block_values(bytes) } -> std::same_as<I32>;
-    { F::lane_values(bytes, true) } -> std::same_as<I32>;
-};
+concept Format =
+    requires(std::byte* panel, const std::byte* bytes, BlockValues x, BlockSummary summary, PlainBlock plain) {
+        F::kType;
+        // What `dot` needs taken off for the lower and the upper 32 rows, and the factor that its upper result carries.
+        F::kLowerBias;
+        F::kUpperBias;
+        F::kUpperGain;
+        { F::dot(bytes, x, summary) } -> std::same_as<Pair<I32>>;
+        // A panel's value vectors are made from plain rows in two passes, so that the gathers have time to land.
+        F::gather(panel, plain);
+        F::finish_gathered(panel);
+        // The 32 integers of a plain block, and of one row in a panel's lane.
+        { F::block_values(bytes) } -> std::same_as<I32>;
+        { F::lane_values(bytes, true) } -> std::same_as<I32>;
+    };
 
 inline constexpr uint32_t kScaleBytes = sizeof(Half);
 

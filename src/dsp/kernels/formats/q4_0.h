@@ -4,7 +4,8 @@
 
 namespace basalt::kernels {
 
-// A block is an F16 scale and 16 bytes: byte j holds value j + 8 in its low nibble and value 16 + j + 8 in its high one.
+// A block is an F16 scale and 16 bytes: byte j holds value j + 8 in its low nibble and value 16 + j + 8 in its high
+// one.
 struct Q4_0 {
     static constexpr Type kType = Type::kQ4_0;
     static constexpr int32_t kLowerBias = 8;

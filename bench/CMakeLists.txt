@@ -1,0 +1,5 @@
+add_executable(basalt-bench-kernels kernels.cpp)
+target_link_libraries(basalt-bench-kernels PRIVATE basalt-test-support fmt::fmt)
+
+add_executable(basalt-bench-decode decode.cpp)
+target_link_libraries(basalt-bench-decode PRIVATE basalt-language-model)

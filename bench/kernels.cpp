@@ -1,0 +1,93 @@
+// What single ops cost on the simulator, by its exact counters. GGML_HEXAGON_SIM picks the chip.
+#include <fmt/core.h>
+
+#include "support/graph.h"
+#include "support/npu.h"
+
+namespace {
+
+using namespace basalt::test;
+
+struct Case {
+    std::string name;
+    const char* unit;
+    int64_t units;
+    Graph::Build build;
+};
+
+Case matvec(ggml_type type, int64_t columns, int64_t rows) {
+    return {fmt::format("MUL_MAT {} {}x{}", ggml_type_name(type), columns, rows), "32x32 tile", columns * rows / 1024,
+            [=](Graph& g) {
+                ggml_tensor* weights = g.random(type, {columns, rows});
+                return ggml_mul_mat(g, weights, g.random(GGML_TYPE_F32, {columns}));
+            }};
+}
+
+Case floats(const char* name, Shape shape, const std::function<ggml_tensor*(Graph&, ggml_tensor*)>& op) {
+    return {fmt::format("{} {}x{}", name, shape[0], shape[1] * shape[2] * shape[3]), "32 floats",
+            shape[0] * shape[1] * shape[2] * shape[3] / 32,
+            [=](Graph& g) { return op(g, g.random(GGML_TYPE_F32, shape)); }};
+}
+
+Case attention(int64_t head_size, int64_t heads, int64_t cache_heads, int64_t keys) {
+    return {fmt::format("FLASH_ATTN_EXT {}x{}:{}, {} keys", head_size, heads, cache_heads, keys), "key", heads * keys,
+            [=](Graph& g) {
+                ggml_tensor* q = g.random(GGML_TYPE_F32, {head_size, 1, heads});
+                ggml_tensor* k = g.random(GGML_TYPE_F16, {head_size, keys, cache_heads});
+                ggml_tensor* v = g.random(GGML_TYPE_F16, {head_size, keys, cache_heads});
+                return ggml_flash_attn_ext(g, q, k, v, g.random(GGML_TYPE_F16, {keys}), 0.1F, 0, 0);
+            }};
+}
+
+std::vector<Case> cases() {
+    const auto with = [](auto op, Shape second) {
+        return [=](Graph& g, ggml_tensor* x) { return op(g, x, g.random(GGML_TYPE_F32, second)); };
+    };
+    return {
+        matvec(GGML_TYPE_Q4_0, 4096, 4096),
+        matvec(GGML_TYPE_Q4_0, 2048, 8192),
+        matvec(GGML_TYPE_Q4_0, 2048, 2048),
+        matvec(GGML_TYPE_Q4_0, 576, 1536),
+        matvec(GGML_TYPE_Q8_0, 4096, 4096),
+        matvec(GGML_TYPE_F16, 4096, 4096),
+        attention(128, 32, 8, 4096),
+        floats("ADD", {4096, 64}, with(ggml_add, {4096, 64})),
+        floats("ADD", {4096, 512}, with(ggml_add, {4096, 512})),
+        floats("MUL by a row", {4096, 512}, with(ggml_mul, {4096})),
+        floats("SWIGLU", {4096, 512}, with(ggml_swiglu_split, {4096, 512})),
+        floats("RMS_NORM", {4096, 512}, [](Graph& g, ggml_tensor* x) { return ggml_rms_norm(g, x, 1e-5F); }),
+        floats("SOFT_MAX", {4096, 512}, [](Graph& g, ggml_tensor* x) { return ggml_soft_max(g, x); }),
+        floats("CONT transposed", {330, 128, 32},
+               [](Graph& g, ggml_tensor* x) { return ggml_cont(g, ggml_transpose(g, x)); }),
+    };
+}
+
+// Each operand read once and the result written once.
+double bytes_needed(const ggml_tensor& node) {
+    double bytes = 0;
+    for (uint32_t i = 0; i <= basalt::plan::kResult; ++i) {
+        if (const ggml_tensor* t = basalt::plan::operand(node, i))
+            bytes += static_cast<double>(ggml_row_size(t->type, ggml_nelements(t)));
+    }
+    return bytes;
+}
+
+}  // namespace
+
+int main() {
+    fmt::print("{}\n{:44} {:>8} {:>8}  {:11} {:>11} {:>18}\n", npu().description, "", "working", "waiting",
+               "packets per", "DMA/needed", "scalar VTCM loads");
+    for (const Case& c : cases()) {
+        Graph graph(&npu().handle, c.build);
+        std::map<std::string, double> spent{
+            {"packets", 0}, {"wait_packets", 0}, {"dma_bytes", 0}, {"vtcm_scalar_loads", 0}};
+        for (auto& [name, value] : spent) value -= static_cast<double>(simulator_counter(name.c_str()));
+        if (graph.compute() != GGML_STATUS_SUCCESS || npu().npu.counters().cpu_fallbacks != 0) return 1;
+        for (auto& [name, value] : spent) value += static_cast<double>(simulator_counter(name.c_str()));
+
+        const auto units = static_cast<double>(c.units);
+        fmt::print("{:44} {:8.2f} {:8.2f}  {:11} {:11.3f} {:18}\n", c.name, spent["packets"] / units,
+                   spent["wait_packets"] / units, c.unit, spent["dma_bytes"] / bytes_needed(*graph.result()),
+                   spent["vtcm_scalar_loads"]);
+    }
+}

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# The figures of docs/performance.md.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+bin=$root/build/bin
+export GGML_HEXAGON_SIM=${BASALT_CHIP:-v75}
+"$bin/basalt-bench-kernels"
+model=${BASALT_MODEL:-$("$root/scripts/model.sh" smollm2)}
+"$bin/basalt" exec -- "$bin/basalt-bench-decode" "$model"
