@@ -24,6 +24,8 @@ add_library(basalt-sim-core STATIC
     isa/hvx_multiplies.cpp
     isa/hvx_permutes.cpp
     isa/hvx_predicates.cpp
+    isa/hvx_qfloat.cpp
+    isa/hvx_qfloat_v79.cpp
     isa/hvx_shifts.cpp
     isa/interpreter.cpp
     isa/lanes.cpp

@@ -1,15 +1,19 @@
 find_package(ZLIB REQUIRED)
 
 set(guest_folder ${CMAKE_CURRENT_BINARY_DIR}/guests)
-foreach(chip IN LISTS BASALT_CHIPS)
+foreach(chip v73 v75 v79 v81)
     basalt_add_hexagon_library(sim-guest-${chip} CHIP ${chip} OUTPUT ${guest_folder}/${chip}/libguest.so
-        SOURCES guest/entry.cpp guest/dma_rules.cpp guest/memory_rules.cpp guest/services.cpp guest/speed.cpp)
+        SOURCES guest/entry.cpp guest/dma_rules.cpp guest/memory_rules.cpp guest/newer_chips.cpp
+            guest/services.cpp guest/speed.cpp)
     list(APPEND guests sim-guest-${chip})
-    if(BASALT_BACKEND)
+endforeach()
+
+if(BASALT_BACKEND)
+    foreach(chip IN LISTS BASALT_CHIPS)
         add_test(NAME sim.knows-every-opcode-${chip}
             COMMAND basalt-sim-opcodes ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libbasalt-htp-${chip}.so)
-    endif()
-endforeach()
+    endforeach()
+endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -18,7 +22,7 @@ target_link_libraries(sim-device PUBLIC basalt-sim-core GTest::gtest)
 target_compile_definitions(sim-device PRIVATE GUEST_FOLDER="${guest_folder}")
 add_dependencies(sim-device ${guests})
 
-add_executable(sim-system-tests exports_test.cpp loader_test.cpp rules_test.cpp services_test.cpp)
+add_executable(sim-system-tests exports_test.cpp loader_test.cpp newer_chips_test.cpp rules_test.cpp services_test.cpp)
 target_link_libraries(sim-system-tests PRIVATE sim-device GTest::gtest_main ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_compile_definitions(sim-system-tests PRIVATE
     DRIVER_LIBRARY="$<TARGET_FILE:basalt-sim>" OPCODES_TOOL="$<TARGET_FILE:basalt-sim-opcodes>")

@@ -59,6 +59,8 @@ void print_capabilities() {
 
 TEST(Exports, AnswerCapabilitiesBeforeAnyOpen) {
     expect_output({{"GGML_HEXAGON_SIM", "v73"}}, print_capabilities, "^73 4 800000 1 $");
+    expect_output({{"GGML_HEXAGON_SIM", "v79"}}, print_capabilities, "^79 6 800000 1 $");
+    expect_output({{"GGML_HEXAGON_SIM", "v81"}}, print_capabilities, "^81 8 800000 1 $");
     expect_output({{"GGML_HEXAGON_SIM", "v75"}, {"BASALT_SIM_VTCM_KB", "1024"}, {"BASALT_SIM_VTCM_PAGE_KB", "256"}},
                   print_capabilities, "^75 4 40000 4 $");
 }
@@ -69,6 +71,7 @@ TEST(Exports, ExplainABadSettingOnce) {
                                                  {"BASALT_SIM_VTCM_PAGE_KB", "100"},
                                                  {"BASALT_SIM_SEED", "1x"},
                                                  {"BASALT_SIM_PROFILE", "yes"},
+                                                 {"BASALT_SIM_NO_EXTENDED", "2"},
                                                  {"BASALT_JOURNAL", "/"}}) {
         expect_output({{name, value}}, print_capabilities,
                       fmt::format("^basalt-sim: {}={} is not valid: [^\n]+\ne e e e $", name, value));
@@ -123,13 +126,34 @@ TEST(Exports, ServeSeveralThreadsAndStaticDestructors) {
     expect_output({}, program, "^0{21} 0$");
 }
 
+size_t resident_pages() {
+    size_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages;
+}
+
+TEST(Exports, LeaveNothingBehindOfASession) {
+    const auto program = [] {
+        const auto use_sessions = [](int count) {
+            for (int i = 0; i < count; ++i) {
+                void* memory = call<void*>("rpcmem_alloc", 25, 1U, 300 << 20);
+                std::memset(memory, 1, 64 << 10);
+                const u64 handle = open_guest();
+                run(handle, "run_team", 1);
+                run(handle, "read_fresh_memory");
+                call("remote_handle64_close", handle);
+                call<void>("rpcmem_free", memory);
+            }
+            return resident_pages() * getpagesize();
+        };
+        const size_t before = use_sessions(20);
+        fmt::print(stderr, "{}", use_sessions(300) < before + (2 << 20));
+    };
+    expect_output({}, program, "^true$");
+}
+
 TEST(Exports, CommitSharedMemoryLazily) {
     const auto program = [] {
-        const auto resident_pages = [] {
-            size_t pages = 0;
-            std::ifstream("/proc/self/statm") >> pages >> pages;
-            return pages;
-        };
         const size_t before = resident_pages();
         void* memory = call<void*>("rpcmem_alloc2", 25, 1U, size_t{1} << 30);
         const int status =

@@ -132,7 +132,10 @@ const DescriptorCase kDescriptors[] = {
     {"v75", {0, k2d | 64, 9, kWideTwoRowsOf64, 64 << 8}, nullptr},
     {"v75", {0, k2d, 9, kWideTwoRowsOf64, 64 << 8}, "has stride 0"},
     {"v75", {0, k2d | 64, 9, kWideTwoRowsOf64, 63 << 8}, "has a width above its stride"},
-    {"v75", {0, k2d | 64, 10, kWideTwoRowsOf64, 64 << 8}, "has an unknown type"},
+    {"v75", {0, k2d | 64, 3, kWideTwoRowsOf64, 64 << 8}, "has an unknown type"},
+    {"v79", {0, k2d | 64, 10, kWideTwoRowsOf64, 64 << 8}, "has extended addresses, which need v81"},
+    {"v81", {0, k2d | 64, 10, kWideTwoRowsOf64, 64 << 8}, nullptr},
+    {"v81", {0, k2d | 64, 1 << 8 | 9, kWideTwoRowsOf64, 64 << 8}, "has reserved bits set"},
 };
 
 TEST(Descriptors, FollowTheRulesOfTheirChip) {

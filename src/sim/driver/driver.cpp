@@ -169,12 +169,15 @@ int Driver::descriptor_of(const void* address) const {
 int Driver::map(int domain, int descriptor, const void* address, int offset, size_t size, int flags) {
     Session* session = session_in(domain);
     const auto found = allocations_.find(descriptor);
-    if (!session || found == allocations_.end() || (flags != kMapNow && flags != kMapDelayed)) return kBadParameter;
+    const bool is_extended =
+        flags == kMapExtended && settings_.chip.has_extended_addresses() && settings_.allows_extended_mappings;
+    const bool is_low = flags == kMapNow || flags == kMapDelayed;
+    if (!session || found == allocations_.end() || !(is_low || is_extended)) return kBadParameter;
     const Allocation& allocation = found->second;
     const size_t whole_size = round_up(allocation.size, kPageSize);
     if (address != allocation.pages.get() || offset != 0 || round_up(size, kPageSize) != whole_size)
         return kBadParameter;
-    return session->map(descriptor, {allocation.pages.get(), whole_size});
+    return session->map(descriptor, {{allocation.pages.get(), whole_size}, is_extended});
 }
 
 int Driver::unmap(int domain, int descriptor) {

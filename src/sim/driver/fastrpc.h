@@ -49,7 +49,7 @@ inline constexpr u32 kCloseSignature = 0x01000010;
 enum SessionRequest : u32 { kThreadParameters = 1, kUnsignedProcess = 2, kReserveSession = 13, kEffectiveDomain = 14 };
 enum HandleRequest : u32 { kLatency = 1, kCapability = 2 };
 enum Attribute : u32 { kDomainSupport, kUnsignedSupport, kHvx64Units, kHvxUnits, kVtcmPage, kVtcmPages, kArchitecture };
-enum MappingFlag : int { kMapNow = 2, kMapDelayed = 3 };
+enum MappingFlag : int { kMapNow = 2, kMapDelayed = 3, kMapExtended = 18 };
 
 struct ThreadParameters {
     int domain;

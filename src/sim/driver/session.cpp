@@ -207,9 +207,9 @@ void Session::collect_profile() {
     }
 }
 
-int Session::map(int descriptor, std::span<u8> bytes) {
+int Session::map(int descriptor, SharedBuffer buffer) {
     if (!handles_.empty() && !process_) return kProcessDied;
-    return buffers_.emplace(descriptor, bytes).second ? kSuccess : kAlreadyMapped;
+    return buffers_.emplace(descriptor, buffer).second ? kSuccess : kAlreadyMapped;
 }
 
 int Session::unmap(int descriptor) {
@@ -217,7 +217,7 @@ int Session::unmap(int descriptor) {
     if (!process_ || !process_->resources.mappings.contains(descriptor)) return kSuccess;
     return surviving_faults([&]() -> int {
         fault("host unmapped before the DSP", "buffer {} is still mapped at {:#010x}", descriptor,
-              process_->resources.mappings.at(descriptor)->base);
+              process_->resources.mappings.at(descriptor)->full_base);
     });
 }
 

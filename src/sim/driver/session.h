@@ -20,7 +20,7 @@ public:
     int close(u64 handle);
     bool has(u64 handle) const { return handles_.contains(handle); }
 
-    int map(int descriptor, std::span<u8> bytes);
+    int map(int descriptor, SharedBuffer buffer);
     int unmap(int descriptor);
 
     // These take effect when the next process starts.

@@ -60,6 +60,7 @@ Settings Settings::from_environment() {
     for (const char* name : {"ADSP_LIBRARY_PATH", "DSP_LIBRARY_PATH"}) {
         if (!text(name).empty()) settings.library_path = text(name);
     }
+    settings.allows_extended_mappings = number("BASALT_SIM_NO_EXTENDED", 0, 1) != 1U;
     settings.seed = number("BASALT_SIM_SEED", 0, ~0U);
     settings.is_profiling = number("BASALT_SIM_PROFILE", 0, 1) == 1U;
     settings.dump_folder = text("BASALT_SIM_DUMP");

@@ -9,8 +9,9 @@
 namespace sim {
 
 struct Settings {
-    Chip chip = kChips.back();
-    std::string library_path = ".";  // folders, with ';' between them
+    Chip chip = *find_chip("v75");
+    bool allows_extended_mappings = true;  // older drivers do not
+    std::string library_path = ".";        // folders, with ';' between them
     std::optional<u32> seed;
     bool is_profiling = false;
     std::string journal_file;

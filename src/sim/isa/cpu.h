@@ -22,6 +22,7 @@ enum ControlRegister : u8 { kSa0, kLc0, kSa1, kLc1, kM0 = 6, kM1, kUsr, kUgp = 1
 // Decoded instructions name a register by its byte offset in this structure.
 struct alignas(kVectorSize) Registers {
     std::array<Vector<u8>, 32> v;
+    std::array<Vector<u8>, 32> hidden;       // of qfloats, from v79
     std::array<Vector<u8>, 4> q;             // 0xff or 0 for each bit
     std::array<Vector<u8>, 2> gathered;      // vtmp, and which of its bytes are valid
     std::array<Vector<u8>, 32> temporaries;  // live within one packet
@@ -29,6 +30,7 @@ struct alignas(kVectorSize) Registers {
     std::array<u32, 32> c;
     std::array<u32, 4> p;
     u32 zero;
+    u32 qfloat_registers;  // one bit for each vector register whose last write was a qfloat result
 };
 
 struct Machine {

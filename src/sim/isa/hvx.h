@@ -24,6 +24,10 @@ inline constexpr Step kSplat = compute([](T t) {
     return result;
 });
 
+// From v81, a bit of USR makes denormal sf operands count as zeros.
+inline Arg float_mode(const Table& table) { return table.chip().architecture >= 0x81 ? control(kUsr) : imm(0); }
+constexpr bool flushes_denormals(Rt usr) { return field(usr.bits, 17, 17); }
+
 // Adds an instruction and its "_acc" form, which adds the result to lanes of type Sum.
 template <class Sum>
 void add_accumulating(Table& table, const std::string& names, const Step& step) {

@@ -8,11 +8,13 @@ void define_moves_and_logic(Table& table) {
     const Definition combine = {kMoveVector(0, 3), kMoveVector(1, 2)};
     const Step forward = kMoveVector.forwarded(Forwarding::temporary);
     table.add("V6_vassign", kMoveVector);
-    table.add("V6_vassign_tmp", forward);
+    // Only .tmp copies keep the hidden bits of a qfloat.
+    table.add("V6_vassign_tmp", {forward, forward(hidden(0), hidden(1))});
     table.add("V6_vcmov", Definition(kMoveVector).when({.sense = true, .is_new = false}));
     table.add("V6_vncmov", Definition(kMoveVector).when({.sense = false, .is_new = false}));
     table.add("V6_vcombine", combine);
-    table.add("V6_vcombine_tmp", {forward(0, 3), forward(1, 2)});
+    table.add("V6_vcombine_tmp",
+              {forward(0, 3), forward(1, 2), forward(hidden(0), hidden(3)), forward(hidden(1), hidden(2))});
     table.add("V6_vccombine", combine.when({.sense = true, .is_new = false}));
     table.add("V6_vnccombine", combine.when({.sense = false, .is_new = false}));
 

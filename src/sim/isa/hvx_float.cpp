@@ -1,4 +1,4 @@
-// HVX floating point: qfloat arithmetic, conversions and comparisons.
+// HVX instructions on IEEE values: integer conversions and comparisons.
 #include "sim/isa/hvx.h"
 #include "sim/units/qfloat.h"
 
@@ -7,21 +7,7 @@ namespace {
 
 using namespace qfloat;
 
-template <class Result, class U, class V>
-void define_sums(Table& table, const std::string& suffix) {
-    using Bits = Result::Bits;
-    table.add("V6_vadd_" + suffix, lanewise([](Bits u, Bits v) { return add<Result, U, V>(u, v); }));
-    table.add("V6_vsub_" + suffix, lanewise([](Bits u, Bits v) { return subtract<Result, U, V>(u, v); }));
-}
-
-template <class Result, class U, class V>
-constexpr Step kMultiply = lanewise([](Result::Bits u, Result::Bits v) { return multiply<Result, U, V>(u, v); });
-
-template <class U, class V>
-constexpr Step kMultiplyWidening = lanewise([](Word u, Word v) {
-    return std::pair(multiply<Qf32, U, V>(u.uh(0), v.uh(0)), multiply<Qf32, U, V>(u.uh(1), v.uh(1)));
-});
-
+// Until v81, NaNs are simply the numbers beyond infinity.
 template <class Format>
 void define_order(Table& table, const std::string& name) {
     using Bits = Format::Bits;
@@ -32,36 +18,52 @@ void define_order(Table& table, const std::string& name) {
               lanewise([](Bits u, Bits v) { return Format::strict_rank(u) < Format::strict_rank(v) ? u : v; }));
 }
 
+template <class Format>
+constexpr s32 rank_in_mode(u32 bits, Rt usr) {
+    return Format::rank(std::is_same_v<Format, Sf> && flushes_denormals(usr) ? Format::flushed(bits) : bits);
+}
+
+// Any NaN gives a NaN, of the winning sign if either has it.
+template <class Format, bool wants_larger>
+constexpr Step kExtreme = lanewise([](Format::Bits u, Format::Bits v) -> u32 {
+    const auto is_winning_nan = [](u32 bits) {
+        return Format::is_nan(bits) && (Format::sign_of(bits) == 0) == wants_larger;
+    };
+    if (is_winning_nan(u) || is_winning_nan(v)) return wants_larger ? Format::kMagnitudeMask : ~0U;
+    if (Format::is_nan(u) || Format::is_nan(v)) return wants_larger ? ~0U : Format::kMagnitudeMask;
+    return (Format::strict_rank(u) > Format::strict_rank(v)) == wants_larger ? u : v;
+});
+
+template <class Format, class Compare>
+constexpr Step kCompareNumbers = lanewise([](Format::Bits u, Format::Bits v, Rt usr) {
+    return !Format::is_nan(u) && !Format::is_nan(v) &&
+           Compare{}(rank_in_mode<Format>(u, usr), rank_in_mode<Format>(v, usr));
+});
+
+template <class Format>
+void define_order_of_v81(Table& table, const std::string& name) {
+    add_comparison(table, "V6_vgt" + name, kCompareNumbers<Format, std::greater<>>(0, 1, 2, float_mode(table)));
+    add_comparison(table, "V6_veq" + name, kCompareNumbers<Format, std::equal_to<>>(0, 1, 2, float_mode(table)));
+    table.add("V6_vmax_" + name, kExtreme<Format, true>);
+    table.add("V6_vmin_" + name, kExtreme<Format, false>);
+}
+
 }  // namespace
 
 void define_hvx_float(Table& table) {
-    define_sums<Qf32, Qf32, Qf32>(table, "qf32");
-    define_sums<Qf32, Qf32, Sf>(table, "qf32_mix");
-    define_sums<Qf32, Sf, Sf>(table, "sf");
-    define_sums<Qf16, Qf16, Qf16>(table, "qf16");
-    define_sums<Qf16, Qf16, Hf>(table, "qf16_mix");
-    define_sums<Qf16, Hf, Hf>(table, "hf");
-
-    table.add("V6_vmpy_qf32", kMultiply<Qf32, Qf32, Qf32>);
-    table.add("V6_vmpy_qf32_sf", kMultiply<Qf32, Sf, Sf>);
-    table.add("V6_vmpy_qf16", kMultiply<Qf16, Qf16, Qf16>);
-    table.add("V6_vmpy_qf16_mix_hf", kMultiply<Qf16, Qf16, Hf>);
-    table.add("V6_vmpy_qf16_hf", kMultiply<Qf16, Hf, Hf>);
-    table.add("V6_vmpy_qf32_qf16", kMultiplyWidening<Qf16, Qf16>);
-    table.add("V6_vmpy_qf32_mix_hf", kMultiplyWidening<Qf16, Hf>);
-    table.add("V6_vmpy_qf32_hf", kMultiplyWidening<Hf, Hf>);
-
-    table.add("V6_vconv_sf_qf32", lanewise([](u32 u) { return to_ieee<Sf, Qf32>(u); }));
-    table.add("V6_vconv_hf_qf16", lanewise([](u16 u) { return to_ieee<Hf, Qf16>(u); }));
-    table.add("V6_vconv_hf_qf32",
-              lanewise([](u32 low, u32 high) { return join<u16>(to_ieee<Hf, Qf32>(low), to_ieee<Hf, Qf32>(high)); }));
     table.add("V6_vconv_sf_w", lanewise([](s32 u) { return std::bit_cast<u32>(static_cast<float>(u)); }));
     table.add("V6_vconv_hf_h", lanewise([](s16 u) { return u == 0 ? 0 : Hf::round(u, 0); }));
     table.add("V6_vconv_w_sf", lanewise([](u32 u) { return to_integer<Sf>(u); }));
     table.add("V6_vconv_h_hf", lanewise([](u16 u) { return to_integer<Hf>(u); }));
 
-    define_order<Sf>(table, "sf");
-    define_order<Hf>(table, "hf");
+    if (table.chip().architecture < 0x81) {
+        define_order<Sf>(table, "sf");
+        define_order<Hf>(table, "hf");
+    } else {
+        define_order_of_v81<Sf>(table, "sf");
+        define_order_of_v81<Hf>(table, "hf");
+        table.add("V6_vconv_h_hf_rnd", lanewise([](u16 u) { return to_integer<Hf, true>(u); }));
+    }
 
     // They assemble, but phones have been seen to answer them with zeros.
     table.forbid(

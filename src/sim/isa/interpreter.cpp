@@ -43,7 +43,7 @@ Interpreter::Block Interpreter::translate_block(u32 address) {
     for (bool has_ended = false; !has_ended && block.packets < kMaxBlockPackets; ++block.packets) {
         try {
             const Packet packet = fetch(block.end);
-            const Translation translation = translate(packet);
+            const Translation translation = translate(packet, Table::of(machine_.chip));
             block.ops.insert(block.ops.end(), translation.ops.begin(), translation.ops.end());
             block.end += packet.size;
             block.cycles += timing::packet_cycles(translation.uses_hvx);

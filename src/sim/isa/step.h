@@ -26,7 +26,7 @@ struct Op {
 };
 
 struct Arg {
-    enum class Kind : u8 { operand, circular_start, fixed, constant, temporary, this_packet, next_packet };
+    enum class Kind : u8 { operand, hidden, circular_start, fixed, constant, temporary, this_packet, next_packet };
 
     // The instruction's operands count from 0 in LLVM's order. A vector pair counts as two, the low register first.
     constexpr Arg(int index = 0) : value(index) {}
@@ -45,6 +45,8 @@ constexpr Arg general(u32 number) { return {Arg::Kind::fixed, u32(offsetof(Regis
 constexpr Arg control(u32 number) { return {Arg::Kind::fixed, u32(offsetof(Registers, c) + 4 * number)}; }
 constexpr Arg predicate(u32 number) { return {Arg::Kind::fixed, u32(offsetof(Registers, p) + 4 * number)}; }
 constexpr Arg gathered(u32 part) { return {Arg::Kind::fixed, u32(offsetof(Registers, gathered) + kVectorSize * part)}; }
+// The hidden qfloat bits of a vector operand.
+constexpr Arg hidden(int index) { return {Arg::Kind::hidden, static_cast<u32>(index)}; }
 // The CS register that belongs to a modifier operand.
 constexpr Arg circular_start(int index) { return {Arg::Kind::circular_start, static_cast<u32>(index)}; }
 inline constexpr Arg kThisPacket{Arg::Kind::this_packet, 0};

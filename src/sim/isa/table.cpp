@@ -75,20 +75,21 @@ std::vector<std::string> expand(std::string_view names) {
     return expanded;
 }
 
-const Table& Table::instance() {
+Table::Table(const Chip& chip) : chip_(chip) {
+    for (const auto define : {define_arithmetic,     define_bits,       define_branches,       define_compares,
+                              define_duplexes,       define_float,      define_float_steps,    define_loads_and_stores,
+                              define_multiplies,     define_packed,     define_system,         define_hvx_arithmetic,
+                              define_hvx_float,      define_hvx_memory, define_hvx_multiplies, define_hvx_permutes,
+                              define_hvx_predicates, define_hvx_qfloat, define_hvx_qfloat_v79, define_hvx_shifts}) {
+        define(*this);
+    }
+}
+
+const Table& Table::of(const Chip& chip) {
     // Never destroyed: the host may call in from its own static destructors.
-    static const Table* const table = [] {
-        auto* all = new Table;
-        for (const auto define :
-             {define_arithmetic, define_bits, define_branches, define_compares, define_duplexes, define_float,
-              define_float_steps, define_loads_and_stores, define_multiplies, define_packed, define_system,
-              define_hvx_arithmetic, define_hvx_float, define_hvx_memory, define_hvx_multiplies, define_hvx_permutes,
-              define_hvx_predicates, define_hvx_shifts}) {
-            define(*all);
-        }
-        return all;
-    }();
-    return *table;
+    static auto* const tables = new std::map<u32, Table>;
+    const auto found = tables->find(chip.architecture);
+    return (found != tables->end() ? found : tables->emplace(chip.architecture, Table(chip)).first)->second;
 }
 
 void Table::add(std::string_view names, const Definition& definition) {

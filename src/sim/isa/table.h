@@ -1,4 +1,4 @@
-// The instructions that the simulator knows, by LLVM's opcode names.
+// The instructions that the simulator knows on one chip, by LLVM's opcode names.
 #pragma once
 
 #include <map>
@@ -40,7 +40,9 @@ std::vector<std::string> expand(std::string_view names);
 
 class Table {
 public:
-    static const Table& instance();
+    static const Table& of(const Chip& chip);
+
+    const Chip& chip() const { return chip_; }
 
     // A name may end in ":REGISTER", to define the instruction for that special register alone.
     void add(std::string_view names, const Definition& definition);
@@ -57,6 +59,9 @@ public:
     const auto& definitions() const { return definitions_; }
 
 private:
+    explicit Table(const Chip& chip);
+
+    Chip chip_;
     std::map<std::string, Definition, std::less<>> definitions_;
     std::map<std::string, std::string_view, std::less<>> forbidden_;
 };
@@ -78,6 +83,8 @@ void define_hvx_memory(Table& table);
 void define_hvx_multiplies(Table& table);
 void define_hvx_permutes(Table& table);
 void define_hvx_predicates(Table& table);
+void define_hvx_qfloat(Table& table);
+void define_hvx_qfloat_v79(Table& table);
 void define_hvx_shifts(Table& table);
 
 }  // namespace sim::isa

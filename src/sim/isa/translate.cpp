@@ -6,12 +6,13 @@
 #include <map>
 
 #include "sim/isa/common.h"
-#include "sim/isa/table.h"
 
 namespace sim::isa {
 namespace {
 
 constexpr u16 kZero = offsetof(Registers, zero);
+constexpr u16 kVectors = offsetof(Registers, v);
+constexpr u16 kHidden = offsetof(Registers, hidden);
 
 struct Place {
     u16 offset = kZero;
@@ -21,6 +22,11 @@ struct Place {
 
     bool overlaps(const Place& other) const {
         return offset < other.offset + other.size && other.offset < offset + size;
+    }
+    // As a set of registers of the vector file that starts at `file`; empty if it lies elsewhere.
+    u32 as_set(u16 file) const {
+        const u32 number = static_cast<u32>(offset - file) / kVectorSize;
+        return number < 32 ? 1U << number : 0;
     }
     bool is_predicate() const { return offset >= predicate(0).value && offset <= predicate(3).value; }
 };
@@ -48,6 +54,22 @@ const Op* skip_unless(Cpu& cpu, const Op* op) {
     return op + (detail::read<bool>(cpu, *op, 0) == sense ? 1 : 2);
 }
 
+// What a packet does with qfloats, as sets of vector registers.
+struct QfloatUse {
+    u32 needed = 0;
+    u32 just_loaded = 0;
+    u32 overwritten = 0;
+    u32 produced = 0;
+};
+
+constexpr Step kTrackQfloats = compute([](Cpu& cpu, u32 needed, u32 just_loaded, u32 overwritten, u32 produced) {
+    if (const u32 dropped = (needed & ~cpu.qfloat_registers) | just_loaded) {
+        fault("qfloat operand without its hidden bits",
+              "v{} was last written by a copy, a load or another operation that drops them", std::countr_zero(dropped));
+    }
+    cpu.qfloat_registers = (cpu.qfloat_registers & ~overwritten) | produced;
+});
+
 Place place_of(const Operand& operand) {
     const auto in_file = [&](size_t file, u32 pitch, u8 size) {
         return Place{u16(file + pitch * operand.value), size};
@@ -66,10 +88,11 @@ Place place_of(const Operand& operand) {
 
 class Translator {
 public:
-    explicit Translator(const Packet& packet) : packet_(packet) {}
+    Translator(const Packet& packet, const Table& table) : packet_(packet), table_(table) {}
 
     Translation run() {
         for (const Instruction& instruction : packet_.instructions) add_tasks(instruction);
+        if (table_.chip().has_hidden_qfloat_bits()) track_qfloats();
         forward_vectors();
         while (merge_two_predicate_writes()) {
         }
@@ -88,10 +111,9 @@ private:
     }
 
     void add_tasks(const Instruction& instruction) {
-        const Definition* definition = Table::instance().find(instruction.name);
+        const Definition* definition = table_.find(instruction.name);
         if (!definition) {
-            fault(Table::instance().rule_against(instruction.name), "{} at {:#010x}", instruction.name,
-                  packet_.address);
+            fault(table_.rule_against(instruction.name), "{} at {:#010x}", instruction.name, packet_.address);
         }
         translation_.uses_hvx |= instruction.name.starts_with("V6_");
 
@@ -124,6 +146,7 @@ private:
         case Arg::Kind::constant: return {.immediate = arg.value};
         case Arg::Kind::this_packet: return {.immediate = packet_.address};
         case Arg::Kind::next_packet: return {.immediate = packet_.address + packet_.size};
+        case Arg::Kind::hidden: return {u16(kHidden + kVectorSize * operands.at(arg.value).value), kVectorSize};
         case Arg::Kind::circular_start:
             return place_of({Operand::Kind::control, operands.at(arg.value).value - kM0 + kCs0});
         case Arg::Kind::temporary:
@@ -135,6 +158,56 @@ private:
         place.is_new = arg.is_new;
         place.immediate <<= arg.shift;
         return place;
+    }
+
+    // Before the packet runs, checks that its qfloat operands still have their hidden bits, and notes which will next.
+    void track_qfloats() {
+        QfloatUse use;
+        for (const Task& task : tasks_) {
+            if (task.step->forwarding != Forwarding::none) continue;
+            for (const Place& input : task.inputs) note_qfloat_read(input.as_set(kHidden), use);
+        }
+        for (const Task& task : tasks_) {
+            if (!task.guard) note_vector_writes(task, use);
+        }
+        emit_tracking(use, nullptr);
+        for (const Task& task : tasks_) {
+            if (!task.guard) continue;
+            QfloatUse conditional;
+            note_vector_writes(task, conditional);
+            emit_tracking(conditional, &task);
+        }
+    }
+
+    // The operand may come from a .tmp copy, which forwards hidden bits, or from a .cur or .tmp load, which has none.
+    void note_qfloat_read(u32 operand, QfloatUse& use) const {
+        const auto forwarder_in = [&](u16 file) {
+            return std::ranges::find_if(tasks_, [&](const Task& task) {
+                return task.step->forwarding != Forwarding::none && (task.results[0].as_set(file) & operand);
+            });
+        };
+        if (const auto copy = forwarder_in(kHidden); copy != tasks_.end()) {
+            use.needed |= copy->inputs[0].as_set(kHidden);
+        } else {
+            (forwarder_in(kVectors) == tasks_.end() ? use.needed : use.just_loaded) |= operand;
+        }
+    }
+
+    static void note_vector_writes(const Task& task, QfloatUse& use) {
+        if (task.step->forwarding == Forwarding::temporary) return;
+        for (const Place& result : task.results) {
+            use.overwritten |= result.as_set(kVectors);
+            use.produced |= result.as_set(kHidden);
+        }
+    }
+
+    void emit_tracking(const QfloatUse& use, const Task* guarded) {
+        if ((use.needed | use.just_loaded | use.overwritten) == 0) return;
+        Task task{&kTrackQfloats, nullptr, {}, {}, guarded ? guarded->guard : nullptr};
+        for (const u32 set : {use.needed, use.just_loaded, use.overwritten, use.produced})
+            task.inputs.push_back({.immediate = set});
+        if (guarded) task.inputs.push_back(guarded->inputs.back());
+        emit(task);
     }
 
     // Other instructions read a .cur or .tmp result under the register's plain name.
@@ -220,6 +293,7 @@ private:
     }
 
     const Packet& packet_;
+    const Table& table_;
     std::vector<Task> tasks_;
     std::map<u32, u16> named_temporaries_;
     size_t temporaries_used_ = 0;
@@ -228,6 +302,6 @@ private:
 
 }  // namespace
 
-Translation translate(const Packet& packet) { return Translator(packet).run(); }
+Translation translate(const Packet& packet, const Table& table) { return Translator(packet, table).run(); }
 
 }  // namespace sim::isa

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/isa/disassembler.h"
-#include "sim/isa/step.h"
+#include "sim/isa/table.h"
 
 namespace sim::isa {
 
@@ -15,6 +15,6 @@ struct Translation {
 };
 
 // Faults on an instruction that is unknown or forbidden.
-Translation translate(const Packet& packet);
+Translation translate(const Packet& packet, const Table& table);
 
 }  // namespace sim::isa

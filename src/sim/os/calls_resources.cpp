@@ -9,39 +9,74 @@ namespace {
 constexpr u32 kFailed = ~0U;
 constexpr u32 kWritable = 2;
 
-u64 map_shared(Call& call) {
-    const u32 size = call.word(1);
-    const int descriptor = static_cast<int>(call.word(4));
-    const auto buffer = call.process.shared_buffers.find(descriptor);
-    if (buffer == call.process.shared_buffers.end() || call.word(5) != 0) return kFailed;
-    if (size == 0 || size > buffer->second.size()) return kFailed;
-
+// Null unless the host has mapped the buffer the same way, and there is room.
+const Region* map_buffer(Call& call, int descriptor, u64 size, bool is_writable, bool is_extended) {
     auto& mappings = call.process.resources.mappings;
-    u64 total = size;
-    for (const auto& [other, region] : mappings) total += region->size;
-    if (mappings.contains(descriptor) || total > u64{call.process.machine.chip.mapping_budget_mib} << 20)
-        return kFailed;
+    const auto found = call.process.shared_buffers.find(descriptor);
+    if (found == call.process.shared_buffers.end() || mappings.contains(descriptor)) return nullptr;
+    const SharedBuffer& buffer = found->second;
+    if (size == 0 || size > buffer.bytes.size() || buffer.is_extended != is_extended) return nullptr;
+
+    u64 low_total = is_extended ? 0 : size;
+    for (const auto& [other, region] : mappings) low_total += region->is_extended() ? 0 : region->size;
+    if (low_total > u64{call.process.machine.chip.mapping_budget_mib} << 20) return nullptr;
 
     const u32 mapped_size = round_up(size, kPageSize);
     Region* region = call.memory.map({.name = "a shared buffer",
                                       .size = mapped_size,
                                       .caching = Caching::shared,
-                                      .read_only_size = call.word(2) & kWritable ? 0 : mapped_size,
-                                      .host = buffer->second.data()});
-    if (!region) return kFailed;
-    mappings.emplace(descriptor, region);
-    return region->base;
+                                      .read_only_size = is_writable ? 0 : mapped_size,
+                                      .is_extended = is_extended,
+                                      .host = buffer.bytes.data()});
+    if (region) mappings.emplace(descriptor, region);
+    return region;
+}
+
+u64 unmap_buffer(Call& call, u64 address, u64 size) {
+    auto& mappings = call.process.resources.mappings;
+    const auto found = std::ranges::find(mappings, address, [](const auto& entry) { return entry.second->full_base; });
+    if (found == mappings.end() || round_up(size, kPageSize) != found->second->size) return kFailed;
+    call.memory.unmap(*found->second);
+    mappings.erase(found);
+    return 0;
+}
+
+u64 map_shared(Call& call) {
+    if (call.word(5) != 0) return kFailed;
+    const Region* region =
+        map_buffer(call, static_cast<int>(call.word(4)), call.word(1), call.word(2) & kWritable, false);
+    return region ? region->base : kFailed;
 }
 
 // The first version of the call takes its length as an int.
 u64 map_shared_below_2gib(Call& call) { return static_cast<s32>(call.word(1)) < 0 ? kFailed : map_shared(call); }
 
-u64 unmap_shared(Call& call) {
-    auto& mappings = call.process.resources.mappings;
-    const auto found = std::ranges::find(mappings, call.word(0), [](const auto& entry) { return entry.second->base; });
-    if (found == mappings.end() || round_up(call.word(1), kPageSize) != found->second->size) return kFailed;
-    call.memory.unmap(*found->second);
-    mappings.erase(found);
+u64 unmap_shared(Call& call) { return unmap_buffer(call, call.word(0), call.word(1)); }
+
+struct MemoryRequest {
+    enum Kind : u8 { kMap = 3, kUnmap = 4 };
+    // The only attributes known to work on a device.
+    static constexpr std::array<u32, 2> kExtended = {0x21, 2};
+
+    Kind kind;
+    u64 address;
+    u64 size;
+    std::array<u32, 2> attributes;
+    int descriptor;
+    u64 offset;
+    u64 mapped_address;
+};
+static_assert(sizeof(MemoryRequest) == 56);
+
+u64 request_memory(Call& call) {
+    MemoryRequest request{};
+    call.memory.read(call.word(0), &request, sizeof(request));
+    if (request.kind == MemoryRequest::kUnmap) return unmap_buffer(call, request.address, request.size);
+    if (request.kind != MemoryRequest::kMap || request.attributes != MemoryRequest::kExtended || request.offset != 0)
+        return kFailed;
+    const Region* region = map_buffer(call, request.descriptor, request.size, false, true);
+    if (!region) return kFailed;
+    call.memory.write(call.word(0) + offsetof(MemoryRequest, mapped_address), &region->full_base, sizeof(u64));
     return 0;
 }
 
@@ -162,6 +197,7 @@ void define_resources(SystemCalls& calls) {
     calls.add("HAP_munmap", unmap_shared);
     calls.add("HAP_mmap2", map_shared, 0x75);
     calls.add("HAP_munmap2", unmap_shared, 0x75);
+    calls.add("HAP_mem_request", request_memory, 0x81);
     calls.add("qurt_mem_cache_clean", maintain_cache);
     calls.add("HAP_power_set", vote_for_power);
     define_vtcm(calls);

@@ -30,7 +30,8 @@ T checked(llvm::Expected<T> value) {
     return std::move(*value);
 }
 
-void check_header(const Elf::Elf_Ehdr& header, const Chip& chip) {
+// Returns the architecture.
+u32 check_header(const Elf::Elf_Ehdr& header, const Chip& chip) {
     require(header.getFileClass() == ELFCLASS32 && header.getDataEncoding() == ELFDATA2LSB,
             "it is not 32-bit little-endian ELF");
     require(header.e_machine == EM_HEXAGON, "it is not for Hexagon");
@@ -39,6 +40,7 @@ void check_header(const Elf::Elf_Ehdr& header, const Chip& chip) {
     require(architecture <= chip.architecture,
             fmt::format("it is built for v{:x}, and the chip is {}", architecture, chip.name));
     require(header.e_shnum != 0, "it has no section headers");
+    return architecture;
 }
 
 // Returns the CRC of the segments.
@@ -142,7 +144,7 @@ Library Library::read(const std::string& path, const Chip& chip) {
     library.file = (*contents)->getBuffer();
     require(library.file.starts_with(ElfMagic), "it is not an ELF file");
     const Elf elf = checked(Elf::create(library.file));
-    check_header(elf.getHeader(), chip);
+    library.architecture = check_header(elf.getHeader(), chip);
     const u32 crc = read_segments(elf, library);
     check_dynamic_entries(elf);
     read_symbol_tables(elf, library);

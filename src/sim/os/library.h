@@ -46,6 +46,7 @@ struct Library {
     std::string path;
     std::string file;
     std::vector<u8> image;
+    u32 architecture = 0;
     u32 code_size = 0;
     u32 data_start = 0;
     std::vector<Symbol> dynamic_symbols;

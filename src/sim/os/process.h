@@ -23,8 +23,13 @@ struct LoadedLibrary {
     Region* region;
 };
 
-// Host memory that the host has mapped into the session, by file descriptor.
-using SharedBuffers = std::map<int, std::span<u8>>;
+// Memory that the host has mapped into the session.
+struct SharedBuffer {
+    std::span<u8> bytes;
+    bool is_extended;
+};
+
+using SharedBuffers = std::map<int, SharedBuffer>;  // by file descriptor
 
 // What the system calls have handed out.
 struct Resources {

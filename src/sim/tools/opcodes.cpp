@@ -14,8 +14,7 @@ struct Survey {
     std::set<std::string> opcodes;
     std::map<std::string, std::string> problems;  // and the first function with each
 
-    void add_packet(const isa::Packet& packet, const std::string& function) {
-        const isa::Table& table = isa::Table::instance();
+    void add_packet(const isa::Packet& packet, const isa::Table& table, const std::string& function) {
         bool is_known = true;
         for (const isa::Instruction& instruction : packet.instructions) {
             opcodes.insert(instruction.name);
@@ -23,7 +22,7 @@ struct Survey {
             problems.emplace(fmt::format("{}: {}", table.rule_against(instruction.name), instruction.name), function);
             is_known = false;
         }
-        if (is_known) isa::translate(packet);
+        if (is_known) isa::translate(packet, table);
     }
 };
 
@@ -37,7 +36,7 @@ Survey survey(const Library& library, const Chip& chip) {
         std::span words(reinterpret_cast<const u32*>(&library.image[function.address]), function.size / 4);
         for (; !words.empty(); words = words.subspan(isa::packet_length(words))) {
             if (const auto packet = disassembler.decode(words, 0)) {
-                result.add_packet(*packet, name);
+                result.add_packet(*packet, isa::Table::of(chip), name);
             } else {
                 result.problems.emplace(fmt::format("invalid packet: {:#010x}", words[0]), name);
             }
@@ -47,8 +46,9 @@ Survey survey(const Library& library, const Chip& chip) {
 }
 
 bool check(const char* path) try {
-    const Chip& chip = kChips.back();
-    const Survey result = survey(Library::read(path, chip), chip);
+    const Library library = Library::read(path, kChips.back());
+    const Survey result =
+        survey(library, *std::ranges::lower_bound(kChips, library.architecture, {}, &Chip::architecture));
     for (const auto& [problem, function] : result.problems) fmt::print("{}: {}, in {}\n", path, problem, function);
     fmt::print("{}: {} opcodes, {} refused\n", path, result.opcodes.size(), result.problems.size());
     return result.problems.empty() && !result.opcodes.empty();

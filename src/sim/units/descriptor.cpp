@@ -8,6 +8,7 @@ namespace {
 constexpr u32 kDone = 1U << 31;
 constexpr u32 kNarrowType = 0;
 constexpr u32 kWideType = 9;
+constexpr u32 kExtendedType = 10;
 
 using Words = std::array<u32, 8>;
 
@@ -38,16 +39,20 @@ void decode_narrow(const Words& words, Descriptor& descriptor) {
 void decode_wide(const Words& words, Descriptor& descriptor) {
     const u32 width = field(words[5], 23, 0);
     const u32 rows = field(words[6], 7, 0) << 8 | field(words[5], 31, 24);
-    descriptor.source = {words[2], width, rows, field(words[6], 31, 8)};
-    descriptor.destination = {words[3], width, rows, field(words[1], 23, 0)};
+    descriptor.source = {u64{field(words[4], 15, 8)} << 32 | words[2], width, rows, field(words[6], 31, 8)};
+    descriptor.destination = {u64{field(words[4], 23, 16)} << 32 | words[3], width, rows, field(words[1], 23, 0)};
 }
 
 void decode_rectangular(const Words& words, const Chip& chip, Descriptor& descriptor) {
     const u32 type = field(words[4], 7, 0);
-    require(type == kNarrowType || type == kWideType, descriptor.address, "has an unknown type");
+    require(type == kNarrowType || type == kWideType || type == kExtendedType, descriptor.address,
+            "has an unknown type");
     require(type != kWideType || chip.has_wide_dma(), descriptor.address, "is wide 2D, which needs v75");
-    require(words[4] == type && words[7] == 0, descriptor.address, "has reserved bits set");
-    (type == kWideType ? decode_wide : decode_narrow)(words, descriptor);
+    require(type != kExtendedType || chip.has_extended_addresses(), descriptor.address,
+            "has extended addresses, which need v81");
+    require(words[4] >> (type == kExtendedType ? 24 : 8) == 0 && words[7] == 0, descriptor.address,
+            "has reserved bits set");
+    (type == kNarrowType ? decode_narrow : decode_wide)(words, descriptor);
 }
 
 void check_rows(Rows& rows, u32 address) {

@@ -1,4 +1,4 @@
-// DMA descriptors: their three formats and the rules for each.
+// DMA descriptors: their formats and the rules for each.
 #pragma once
 
 #include "sim/chip.h"
@@ -8,18 +8,18 @@ namespace sim {
 
 // The bytes at one end of a transfer. Rows never overlap.
 struct Rows {
-    u32 address;
+    u64 address;
     u32 width;
     u32 count;
     u32 stride;
 
-    u32 start_of(u32 row) const { return address + row * stride; }
+    u64 start_of(u32 row) const { return address + u64{row} * stride; }
     u64 extent() const { return u64{count - 1} * stride + width; }
 
-    bool overlaps(u32 start, u32 size) const {
-        if (u64{start} + size <= address || start >= address + extent()) return false;
+    bool overlaps(u64 start, u32 size) const {
+        if (start + size <= address || start >= address + extent()) return false;
         if (start <= address) return true;
-        const u32 column = (start - address) % stride;
+        const u32 column = static_cast<u32>(start - address) % stride;
         return column < width || column + size > stride;
     }
 

@@ -47,8 +47,8 @@ u64 Dma::wait() {
 
 void Dma::require_host_memory_idle() const {
     for (const Transfer& transfer : in_flight_) {
-        for (const u32 address : {transfer.source.address, transfer.destination.address}) {
-            if (memory_.region_near(address).caching != Caching::shared) continue;
+        for (const u64 address : {transfer.source.address, transfer.destination.address}) {
+            if (memory_.far_region_near(address).caching != Caching::shared) continue;
             fault("DMA still in flight", "the call returns without waiting for descriptor {:#010x}, at {:#010x}",
                   transfer.address, address);
         }
@@ -97,7 +97,7 @@ void Dma::check_against_others(const Descriptor& descriptor) const {
 
 void Dma::check_cache(const Rows& rows, Access access, bool bypasses) {
     Region& region = memory_.region_for(rows.address, rows.extent(), access, "a DMA transfer");
-    if (region.caching == Caching::none) return;
+    if (region.caching == Caching::none || region.is_extended()) return;
     const auto touch = access == Access::read ? (bypasses ? &CacheLines::read_bypassing : &CacheLines::read)
                                               : (bypasses ? &CacheLines::write_bypassing : &CacheLines::write);
     for (u32 row = 0; row < rows.count; ++row) (region.cache.*touch)(rows.start_of(row), rows.width);
@@ -105,10 +105,10 @@ void Dma::check_cache(const Rows& rows, Access access, bool bypasses) {
 
 // The counts only steer the core's accesses to the exact test, so they can ignore the gaps between rows.
 void Dma::count_in_blocks(const Descriptor& descriptor, int change) {
-    const auto count = [&](u32 address, u32 size) {
-        const Region& region = memory_.region_near(address);
-        const u32 first = (address - region.base) >> region.block_shift;
-        const u32 last = (address - region.base + size - 1) >> region.block_shift;
+    const auto count = [&](u64 address, u32 size) {
+        const Region& region = memory_.far_region_near(address);
+        const u32 first = (address - region.full_base) >> region.block_shift;
+        const u32 last = (address - region.full_base + size - 1) >> region.block_shift;
         for (u16& transfers : std::span(region.transfers + first, last - first + 1)) transfers += change;
     };
     count(descriptor.address, descriptor.size);
@@ -126,8 +126,8 @@ void Dma::retire_through(const Transfer& last) {
 }
 
 void Dma::deliver(const Transfer& transfer) {
-    const Region& from = memory_.region_near(transfer.source.address);
-    const Region& to = memory_.region_near(transfer.destination.address);
+    const Region& from = memory_.far_region_near(transfer.source.address);
+    const Region& to = memory_.far_region_near(transfer.destination.address);
     for (u32 row = 0; row < transfer.source.count; ++row) {
         std::memmove(to.at(transfer.destination.start_of(row)), from.at(transfer.source.start_of(row)),
                      transfer.source.width);

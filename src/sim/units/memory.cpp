@@ -29,24 +29,47 @@ u32 Memory::find_room(u32 size, u32 alignment) const {
     s64 base = base_below(kVtcmBase);
     for (const auto& [start, region] : regions_) {
         if (start >= kVtcmBase) continue;
-        if (base >= s64{start} + region->size + kGranule) break;
-        base = base_below(start);
+        if (base >= s64{region->base} + region->size + kGranule) break;
+        base = base_below(region->base);
     }
     return base >= kGranule ? base : 0;
 }
 
+// From the bottom up, so that the low 32 bits of an extended address are seldom a mapped address themselves.
+u64 Memory::find_extended_room(u32 size) const {
+    constexpr u64 kFirst = 0x1'1000'0000;
+    constexpr u64 kEnd = u64{1} << 40;
+    constexpr u64 kPage = 2 << 20;
+    u64 base = kFirst;
+    for (auto entry = regions_.rbegin(); entry != regions_.rend() && entry->first < base + size + kPage; ++entry) {
+        if (entry->second->is_extended()) base = round_up(entry->first + entry->second->size + kPage, kPage);
+    }
+    return base + size <= kEnd ? base : 0;
+}
+
+Region& Memory::far_region_near(u64 address) const {
+    if (address >> 32 == 0) return region_near(address);
+    const auto below = regions_.lower_bound(address);
+    const bool is_inside = below != regions_.end() && address - below->first < below->second->size;
+    return is_inside ? *below->second : region_near(0);
+}
+
 void Memory::point_granules(const Region& span, Region* to) {
+    if (span.is_extended()) return;
     std::fill_n(&granules_[span.base / kGranule], round_up(span.size, kGranule) / kGranule, to);
 }
 
 Region* Memory::map(Mapping mapping) {
     if (mapping.size > kVtcmBase) return nullptr;
     const u32 size = round_up(std::max(mapping.size, 1U), kLineSize);
-    const u32 base = mapping.address ? mapping.address : find_room(size, std::max(mapping.alignment, kGranule));
+    u64 base = mapping.address;
+    if (base == 0)
+        base = mapping.is_extended ? find_extended_room(size) : find_room(size, std::max(mapping.alignment, kGranule));
     if (base == 0) return nullptr;
 
     auto region = std::make_unique<Region>();
     region->base = base;
+    region->full_base = base;
     region->size = size;
     if (!mapping.host) region->storage = allocate_pages(size);
     region->host = mapping.host ? mapping.host : region->storage.get();
@@ -66,20 +89,33 @@ Region* Memory::map(Mapping mapping) {
 void Memory::unmap(Region& region) {
     const u32 blocks = ((region.size - 1) >> region.block_shift) + 1;
     if (std::any_of(region.transfers, region.transfers + blocks, [](u16 count) { return count != 0; })) {
-        fault("DMA still in flight", "{} at {:#010x} is released", region.name, region.base);
+        fault("DMA still in flight", "{} at {:#010x} is released", region.name, region.full_base);
     }
     region.cache.hand_to_host();
     point_granules(region, &nothing_);
-    regions_.erase(u32{region.base});
+    regions_.erase(u64{region.full_base});
 }
 
-Region& Memory::region_for(u32 address, u64 size, Access access, std::string_view agent) const {
-    Region& region = region_near(address);
-    const std::string_view verb = access == Access::read ? "reads" : "writes";
+void Memory::fault_unmapped(u64 address, const std::string& deed) const {
+    const Region& near = far_region_near(address);
+    if (near.size != 0)
+        fault("unmapped access", "{}, past the end of {} at {:#010x}", deed, near.name, near.full_base + near.size);
+    for (const auto& [base, region] : regions_) {
+        if (address >> 32 != 0 || !region->is_extended() || !region->holds(address, 1)) continue;
+        fault("32-bit access to an extended mapping", "{}, but only a type 10 DMA reaches the buffer at {:#x}", deed,
+              base);
+    }
+    fault("unmapped access", "{}", deed);
+}
+
+Region& Memory::region_for(u64 address, u64 size, Access access, std::string_view agent) const {
+    Region& region = far_region_near(address);
     if (!region.holds(address, size)) {
-        const std::string place =
-            region.size ? fmt::format(", past the end of {} at {:#010x}", region.name, region.base + region.size) : "";
-        fault("unmapped access", "{} {} {} bytes at {:#010x}{}", agent, verb, size, address, place);
+        const std::string_view verb = access == Access::read ? "reads" : "writes";
+        fault_unmapped(address, fmt::format("{} {} {} bytes at {:#010x}", agent, verb, size, address));
+    }
+    if (access == Access::write && region.is_extended()) {
+        fault("write to an extended mapping", "{} writes {} bytes at {:#x}", agent, size, address);
     }
     if (access == Access::write && address - region.base < region.read_only_size) {
         fault("write to read-only memory", "{} writes {} bytes at {:#010x} of {}", agent, size, address, region.name);

@@ -25,13 +25,15 @@ struct Mapping {
     std::string name;
     u32 size = 0;
     Caching caching = Caching::private_;
-    u32 read_only_size = 0;  // from the start
-    u32 code_size = 0;       // from the start
-    u32 alignment = 0;       // if above 64 KiB
-    u32 address = 0;         // 0 for any
-    u8* host = nullptr;      // null for zeroed storage of the region's own
+    u32 read_only_size = 0;    // from the start
+    u32 code_size = 0;         // from the start
+    u32 alignment = 0;         // if above 64 KiB
+    u32 address = 0;           // 0 for any
+    bool is_extended = false;  // above 4 GiB, where only DMA reaches, and only to read
+    u8* host = nullptr;        // null for zeroed storage of the region's own
 };
 
+// An extended region too is addressed by the low 32 bits, which may wrap around within it.
 struct Region {
     u32 base = 0;
     u32 size = 0;
@@ -42,10 +44,12 @@ struct Region {
     u32 read_only_size = 0;
     u32 code_size = 0;
     Caching caching = Caching::none;
+    u64 full_base = 0;
     std::string name;
     Pages storage;
     Pages transfer_storage;
 
+    bool is_extended() const { return full_base != base; }
     u8* at(u32 address) const { return host + (address - base); }
     bool holds(u32 address, u64 length) const { return address - base + length <= size; }
     bool is_near_dma(u32 offset) const { return transfers[offset >> block_shift] != 0; }
@@ -63,8 +67,10 @@ public:
 
     // For an unmapped address, a region that does not hold it.
     Region& region_near(u32 address) const { return *granules_[address / kGranule]; }
+    // The same for the addresses of DMA, which have 40 bits.
+    Region& far_region_near(u64 address) const;
     // Faults unless one region allows the whole access.
-    Region& region_for(u32 address, u64 size, Access access, std::string_view agent = "the core") const;
+    Region& region_for(u64 address, u64 size, Access access, std::string_view agent = "the core") const;
 
     // The bytes must lie within one cache line.
     const u8* readable(u32 address, u32 size) {
@@ -136,10 +142,12 @@ private:
     void check(u32 address, u32 size, Access access);
     void cancel_reservations(u32 address, u32 size);
     u32 find_room(u32 size, u32 alignment) const;
+    u64 find_extended_room(u32 size) const;
+    [[noreturn]] void fault_unmapped(u64 address, const std::string& deed) const;
     void point_granules(const Region& span, Region* to);
 
     std::vector<Region*> granules_;
-    std::map<u32, std::unique_ptr<Region>, std::greater<>> regions_;
+    std::map<u64, std::unique_ptr<Region>, std::greater<>> regions_;
     Region nothing_;
     std::vector<Reservation> reservations_;
 };

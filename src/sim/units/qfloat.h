@@ -1,6 +1,6 @@
 // HVX qfloat arithmetic of v68 to v75, one lane at a time.
 //
-// Every function is free of branches and works in 32 bits, so that a loop over lanes becomes host vector code.
+// Every function is free of branches, so that a loop over lanes becomes host vector code.
 #pragma once
 
 #include <algorithm>
@@ -31,7 +31,7 @@ using Half = Layout<u16, 10, 5>;
 
 constexpr s32 negate_if(s32 all_ones, s32 value) { return (value ^ all_ones) - all_ones; }
 
-// Exact below 2^24, and far below any other answer for zero. Few hosts count leading zeros in vectors.
+// Exact up to 2^24, and far below any other answer for zero. Few hosts count leading zeros in vectors.
 constexpr s32 floor_log2(s32 value) { return (std::bit_cast<s32>(static_cast<float>(value)) >> 23 & 0xff) - 127; }
 
 // The lowest bit of the result records whether anything was lost, which keeps later comparisons exact.
@@ -45,6 +45,7 @@ constexpr s32 shift_right_sticky(T value, s32 count) {
 template <class L>
 struct Ieee : L {
     static constexpr u32 kMagnitudeMask = (1U << L::kSignBit) - 1;
+    static constexpr u32 kInfinity = L::kExponentMask << L::kPrecision;
 
     static constexpr s32 sign_of(u32 bits) { return static_cast<s32>(bits << (31 - L::kSignBit)) >> 31; }
 
@@ -54,15 +55,24 @@ struct Ieee : L {
         return {negate_if(sign_of(bits), magnitude), biased - L::kBias, sign_of(bits)};
     }
 
-    // Rounds significand * 2^scale, which is not zero, to nearest even; saturates.
-    static constexpr L::Bits round(s32 significand, s32 scale) {
+    static constexpr bool is_nan(u32 bits) { return (bits & kMagnitudeMask) > kInfinity; }
+    static constexpr u32 flushed(u32 bits) { return bits & kInfinity ? bits : bits & ~kMagnitudeMask; }
+
+    // Rounds |significand| * 2^scale, which is not zero, to nearest even; the result may exceed the format.
+    // The sign of `nudge` breaks ties.
+    static constexpr u32 round_magnitude(s32 significand, s32 scale, s32 nudge = 0) {
         const s32 top = floor_log2(significand);
         const s32 biased = top + scale + L::kBias;
-        const u32 normal = static_cast<u32>(negate_if(significand >> 31, significand)) << (24 - top);
-        const s32 dropped = std::min(24 - L::kPrecision + std::max(1 - biased, 0), 26);
+        const u32 normal = (static_cast<u32>(negate_if(significand >> 31, significand)) << ((26 - top) & 31)) + nudge;
+        const s32 dropped = std::min(26 - L::kPrecision + std::max(1 - biased, 0), 28);
         const u32 rounded = (normal + (1U << (dropped - 1)) - 1 + (normal >> dropped & 1)) >> dropped;
-        const u32 magnitude = (static_cast<u32>(std::max(biased - 1, 0)) << L::kPrecision) + rounded;
-        return std::min(magnitude, kMagnitudeMask) | static_cast<u32>(significand < 0) << L::kSignBit;
+        return (static_cast<u32>(std::max(biased - 1, 0)) << L::kPrecision) + rounded;
+    }
+
+    // The same with its sign, saturated.
+    static constexpr L::Bits round(s32 significand, s32 scale) {
+        return std::min(round_magnitude(significand, scale), kMagnitudeMask) | static_cast<u32>(significand < 0)
+                                                                                   << L::kSignBit;
     }
 
     // Integers that sort as the values do: with the zeros equal, and with -0 below +0.
@@ -139,22 +149,25 @@ template <class Result, class U, class V>
                        {-subtrahend.significand, subtrahend.exponent, kIsIeee ? ~subtrahend.ieee_sign : 0});
 }
 
+// Four times the product of two significands of Operand's precision, in Result's, with a sticky lowest bit.
+template <class Result, class Operand>
+constexpr s32 quarters_of_product(s32 a, s32 b) {
+    constexpr s32 kExcess = 2 * Operand::kPrecision - Result::kPrecision - 2;
+    if constexpr (kExcess < 0) {
+        return a * b << -kExcess;
+    } else if constexpr (Operand::kPrecision == Half::kPrecision) {
+        return shift_right_sticky(a * b, kExcess);
+    } else {
+        return shift_right_sticky(s64{a} * b, kExcess);
+    }
+}
+
 template <class Result, class U, class V>
 [[gnu::always_inline]] constexpr Result::Bits multiply(u32 u_bits, u32 v_bits) {
     const Number u = U::unpack(u_bits);
     const Number v = V::unpack(v_bits);
-    const s32 a = negate_if(u.ieee_sign, u.significand);
-    const s32 b = negate_if(v.ieee_sign, v.significand);
-
-    constexpr s32 kExcess = U::kPrecision + V::kPrecision - Result::kPrecision - 2;
-    s32 quarters = 0;
-    if constexpr (kExcess < 0) {
-        quarters = a * b << -kExcess;
-    } else if constexpr (U::kPrecision == Half::kPrecision) {
-        quarters = shift_right_sticky(a * b, kExcess);
-    } else {
-        quarters = shift_right_sticky(s64{a} * b, kExcess);
-    }
+    const s32 quarters =
+        quarters_of_product<Result, U>(negate_if(u.ieee_sign, u.significand), negate_if(v.ieee_sign, v.significand));
     return Result::pack(quarters, u.exponent + v.exponent, u.ieee_sign ^ v.ieee_sign);
 }
 
@@ -164,13 +177,15 @@ template <class Result, class From>
     return Result::round(number.significand, number.exponent - From::kPrecision);
 }
 
-// Truncates toward zero and saturates.
-template <class From>
+// Truncates toward zero, or rounds to nearest even; saturates.
+template <class From, bool rounds = false>
 [[gnu::always_inline]] constexpr From::Bits to_integer(u32 bits) {
     const Number number = From::unpack(bits);
     const s32 scale = number.exponent - From::kPrecision;
     const u32 magnitude = negate_if(number.ieee_sign, number.significand);
-    const u32 whole = magnitude << std::clamp(scale, 0, 7) >> std::clamp(-scale, 0, 31);
+    const s32 dropped = std::clamp(-scale, 0, 31);
+    const u32 bias = rounds && dropped != 0 ? (1U << (dropped - 1)) - 1 + (magnitude >> dropped & 1) : 0;
+    const u32 whole = ((magnitude << std::clamp(scale, 0, 7)) + bias) >> dropped;
     const bool overflows = number.exponent >= From::kSignBit;
     return overflows ? From::kMagnitudeMask ^ number.ieee_sign : negate_if(number.ieee_sign, whole);
 }

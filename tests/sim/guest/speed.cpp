@@ -5,6 +5,10 @@ namespace {
 
 constexpr u32 kVectors = 512;
 
+Vector add(Vector qfloat, Vector ieee) {
+    return __builtin_HEXAGON_V6_vconv_sf_qf32_128B(__builtin_HEXAGON_V6_vadd_qf32_mix_128B(qfloat, ieee));
+}
+
 template <class Body>
 void repeat_over_vtcm(const Request& request, Body body) {
     static Vector* vtcm;
@@ -35,14 +39,13 @@ SCENARIO(qfloat_dot_products) {
     const Vector activations = __builtin_HEXAGON_V6_lvsplatw_128B(0x3c003800 + request.shared_buffer);
     repeat_over_vtcm(request, [=](Vector weights, Vector& even, Vector& odd) {
         const auto products = __builtin_HEXAGON_V6_vmpy_qf32_hf_128B(weights, activations);
-        even = __builtin_HEXAGON_V6_vadd_qf32_128B(even, __builtin_HEXAGON_V6_lo_128B(products));
-        odd = __builtin_HEXAGON_V6_vadd_qf32_128B(odd, __builtin_HEXAGON_V6_hi_128B(products));
+        even = add(__builtin_HEXAGON_V6_lo_128B(products), even);
+        odd = add(__builtin_HEXAGON_V6_hi_128B(products), odd);
     });
 }
 
 SCENARIO(qfloat_polynomials) {
     repeat_over_vtcm(request, [](Vector x, Vector& sum, Vector& scale) {
-        sum = __builtin_HEXAGON_V6_vconv_sf_qf32_128B(
-            __builtin_HEXAGON_V6_vadd_qf32_mix_128B(__builtin_HEXAGON_V6_vmpy_qf32_sf_128B(x, sum), scale));
+        sum = add(__builtin_HEXAGON_V6_vmpy_qf32_sf_128B(x, sum), scale);
     });
 }

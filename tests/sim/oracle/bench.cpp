@@ -63,12 +63,12 @@ std::string first_difference(const State& input, const State& ours, const State&
 
 }  // namespace
 
-std::vector<Code> assemble(const std::vector<std::string>& texts) {
+std::vector<Code> assemble(const std::vector<std::string>& texts, const Chip& chip) {
     constexpr u32 kSeparator = 0xffffffff;
     const TemporaryFolder folder;
     write_file(folder.path / "code.s", fmt::format("{}\n.word -1\n", fmt::join(texts, "\n.word -1\n")));
-    run_in(folder, fmt::format("{} code.s && '{}' -e 0 --oformat=binary code.o -o code.bin", assembler_command("v75"),
-                               HEXAGON_LD));
+    run_in(folder, fmt::format("{} code.s && '{}' -e 0 --oformat=binary code.o -o code.bin",
+                               assembler_command(chip.name), HEXAGON_LD));
 
     const std::string bytes = read_file(folder.path / "code.bin");
     std::vector<Code> pieces(1);
@@ -80,8 +80,9 @@ std::vector<Code> assemble(const std::vector<std::string>& texts) {
     return pieces;
 }
 
-Bench::Bench(bool uses_vectors)
+Bench::Bench(bool uses_vectors, const Chip& chip)
     : state_size_(uses_vectors ? sizeof(State) : offsetof(State, v)),
+      machine_(chip, counters_),
       code_(*machine_.memory.map({.name = "code",
                                   .size = kCodeSize,
                                   .read_only_size = kCodeSize,

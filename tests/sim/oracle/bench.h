@@ -12,6 +12,9 @@ namespace sim::test {
 
 using Code = std::vector<u32>;
 
+// Integer instructions are the same on every chip.
+inline constexpr const Chip& kOracleChip = *find_chip("v75");
+
 inline constexpr u32 kArenaAddress = kVtcmBase;
 inline constexpr u32 kArenaSize = 1024;
 
@@ -34,11 +37,11 @@ struct State {
 };
 
 // Assembles each text on its own.
-std::vector<Code> assemble(const std::vector<std::string>& texts);
+std::vector<Code> assemble(const std::vector<std::string>& texts, const Chip& chip = kOracleChip);
 
 class Bench {
 public:
-    explicit Bench(bool uses_vectors);
+    explicit Bench(bool uses_vectors, const Chip& chip = kOracleChip);
 
     // Where the next code will start.
     u32 next_address() const;
@@ -50,6 +53,9 @@ public:
     State simulate_or_throw(const State& state);
     // Keeps the subject, and these cases of it, for the comparison.
     void keep(std::span<const std::pair<State, State>> states_and_outcomes);
+
+    // For state that QEMU does not have.
+    Cpu& cpu() { return cpu_; }
 
     size_t case_count() const { return labels_.size(); }
     const std::string& last_fault() const { return last_fault_; }
@@ -64,7 +70,7 @@ private:
 
     size_t state_size_;
     Counters counters_;
-    Machine machine_{kChips.back(), counters_};
+    Machine machine_;
     isa::Interpreter interpreter_{machine_};
     Cpu cpu_{machine_, 1};
     Region& code_;

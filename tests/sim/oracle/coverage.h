@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "bench.h"
 #include "sim/isa/table.h"
 
 namespace sim::test {
@@ -23,14 +24,15 @@ inline const std::set<std::string> kTestedByScenario = opcode_set(
     "J2_pause R6_release_{at,st}_vi Y6_dm{start,link,poll,wait} "
     "A4_tfrcpp:{UPCYCLE,UTIMER,PKTCOUNT} A2_tfrcrr:{UPCYCLE,UTIMER,PKTCOUNT}{LO,HI}");
 
-// qfloat_test.cpp has reference vectors for these.
-inline const std::set<std::string> kTestedByVectors = opcode_set(
-    "V6_v{add,sub}_{qf32,qf32_mix,sf,qf16,qf16_mix,hf} V6_vmpy_qf32{,_sf,_qf16,_mix_hf,_hf} V6_vmpy_qf16{,_mix_hf,_hf} "
-    "V6_vconv_{sf_qf32,hf_qf16,hf_qf32,sf_w,hf_h,w_sf,h_hf} V6_v{max,min}_{sf,hf} V6_vgt{sf,hf}{,_and,_or,_xor}");
+// qfloat_test.cpp has reference vectors for each opcode that names a floating-point type.
+inline bool is_tested_by_vectors(std::string_view opcode) {
+    const auto mentions = [&](std::string_view type) { return opcode.find(type) != std::string_view::npos; };
+    return opcode.starts_with("V6_") && (mentions("qf") || mentions("sf") || mentions("hf"));
+}
 
 inline bool is_compared_with_qemu(const std::string& opcode) {
-    return isa::Table::instance().find(opcode) && !kTestedByTable.contains(opcode) &&
-           !kTestedByScenario.contains(opcode) && !kTestedByVectors.contains(opcode);
+    return isa::Table::of(kOracleChip).find(opcode) && !kTestedByTable.contains(opcode) &&
+           !kTestedByScenario.contains(opcode) && !is_tested_by_vectors(opcode);
 }
 
 }  // namespace sim::test

@@ -62,7 +62,7 @@ Encodings::Encodings() {
         try_word((random.word() & (random.word() | 0xffe00000) & ~kParseBits) | (i % 8 ? kParseBits : 0));
 
     const auto is_complete = [this] {
-        return std::ranges::all_of(isa::Table::instance().definitions(),
+        return std::ranges::all_of(isa::Table::of(kOracleChip).definitions(),
                                    [this](const auto& entry) { return words_.contains(entry.first); });
     };
     for (size_t near = 0, far = 0; far < found_.size() && !is_complete(); ++far) {

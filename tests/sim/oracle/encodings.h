@@ -25,7 +25,7 @@ private:
     void try_word(u32 word);
     void clear_ignored_bits(Code& code);
 
-    isa::Disassembler disassembler_{kChips.back()};
+    isa::Disassembler disassembler_{kOracleChip};
     std::map<std::string, u32> words_;
     std::vector<u32> found_;
 };

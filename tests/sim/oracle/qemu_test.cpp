@@ -75,7 +75,7 @@ private:
 
 std::vector<std::string> opcodes_to_compare(bool of_hvx) {
     std::vector<std::string> opcodes;
-    for (const auto& [name, definition] : isa::Table::instance().definitions()) {
+    for (const auto& [name, definition] : isa::Table::of(kOracleChip).definitions()) {
         if (is_compared_with_qemu(name) && name.starts_with("V6_") == of_hvx) opcodes.push_back(name);
     }
     return opcodes;
@@ -97,6 +97,17 @@ void compare_each_opcode(bool of_hvx, size_t at_least, int encodings_each) {
     EXPECT_GE(comparison.bench.case_count(), opcodes.size() * encodings_each * kStatesPerEncoding);
     comparison.expect_agreement();
     fmt::print("{} opcodes, {} cases\n", opcodes.size(), comparison.bench.case_count());
+}
+
+TEST(Qemu, LeavesNoOpcodeOfAnyChipUntested) {
+    for (const Chip& chip : kChips) {
+        for (const auto& [name, definition] : isa::Table::of(chip).definitions()) {
+            EXPECT_EQ(is_compared_with_qemu(name) + is_tested_by_vectors(name) + kTestedByTable.count(name) +
+                          kTestedByScenario.count(name),
+                      1U)
+                << name;
+        }
+    }
 }
 
 TEST(Qemu, AgreesOnEveryScalarOpcode) { compare_each_opcode(false, 1480, 10); }

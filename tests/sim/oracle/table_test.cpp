@@ -122,7 +122,7 @@ u32& word_of(State& state, const Value& value) {
 }
 
 bool uses(std::span<const u32> code, std::string_view opcode) {
-    isa::Disassembler disassembler(kChips.back());
+    isa::Disassembler disassembler(kOracleChip);
     for (; !code.empty(); code = code.subspan(isa::packet_length(code))) {
         const isa::Packet packet = disassembler.decode(code, 0).value_or(isa::Packet{});
         if (std::ranges::count(packet.instructions, opcode, &isa::Instruction::name) != 0) return true;
