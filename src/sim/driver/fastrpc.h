@@ -7,7 +7,7 @@ namespace sim::fastrpc {
 
 enum Status : int {
     kSuccess = 0,
-    kNoMemory = 0x02,
+
     kBadParameter = 0x0e,
     kUnsupported = 0x14,
     kAlreadyMapped = 0x1a,

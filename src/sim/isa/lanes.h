@@ -98,7 +98,7 @@ struct Lanewise<bytes, F, R, std::index_sequence<I...>, In...> {
     static constexpr size_t kResults = std::is_scalar_v<R> ? 1 : 2;
 
     // A result may share its register with an input, but a lane is written only after it has been read.
-    static void apply(Lane* first, Lane* second, const Spread<bytes, In>&... inputs) {
+    [[gnu::flatten]] static void apply(Lane* first, Lane* second, const Spread<bytes, In>&... inputs) {
 #pragma clang loop vectorize(assume_safety)
         for (size_t i = 0; i < bytes / sizeof(Lane); ++i) {
             const R result = F{}(lane(inputs, i)...);

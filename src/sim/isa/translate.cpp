@@ -62,13 +62,15 @@ struct QfloatUse {
     u32 produced = 0;
 };
 
-constexpr Step kTrackQfloats = compute([](Cpu& cpu, u32 needed, u32 just_loaded, u32 overwritten, u32 produced) {
-    if (const u32 dropped = (needed & ~cpu.qfloat_registers) | just_loaded) {
-        fault("qfloat operand without its hidden bits",
-              "v{} was last written by a copy, a load or another operation that drops them", std::countr_zero(dropped));
-    }
-    cpu.qfloat_registers = (cpu.qfloat_registers & ~overwritten) | produced;
-});
+constexpr Step kTrackQfloats =
+    compute([](Cpu& cpu, u32 needed, u32 just_loaded, u32 overwritten, u32 produced, u32 packet) {
+        if (const u32 dropped = (needed & ~cpu.qfloat_registers) | just_loaded) {
+            fault("qfloat operand without its hidden bits",
+                  "v{}, read at {:#010x}, was last written by a copy, a load or another operation that drops them",
+                  std::countr_zero(dropped), packet);
+        }
+        cpu.qfloat_registers = (cpu.qfloat_registers & ~overwritten) | produced;
+    });
 
 Place place_of(const Operand& operand) {
     const auto in_file = [&](size_t file, u32 pitch, u8 size) {
@@ -204,8 +206,9 @@ private:
     void emit_tracking(const QfloatUse& use, const Task* guarded) {
         if ((use.needed | use.just_loaded | use.overwritten) == 0) return;
         Task task{&kTrackQfloats, nullptr, {}, {}, guarded ? guarded->guard : nullptr};
-        for (const u32 set : {use.needed, use.just_loaded, use.overwritten, use.produced})
-            task.inputs.push_back({.immediate = set});
+        for (const u32 value : {use.needed, use.just_loaded, use.overwritten, use.produced, packet_.address}) {
+            task.inputs.push_back({.immediate = value});
+        }
         if (guarded) task.inputs.push_back(guarded->inputs.back());
         emit(task);
     }

@@ -92,7 +92,7 @@ struct Q : L {
     }
 
     // `quarters` is four times the significand, with a sticky lowest bit. `complement` is all ones or 0.
-    static constexpr L::Bits pack(s32 quarters, s32 exponent, s32 complement) {
+    [[gnu::always_inline]] static constexpr L::Bits pack(s32 quarters, s32 exponent, s32 complement) {
         constexpr s32 kCarry = 8 << L::kPrecision;
         const s32 sign = quarters >> 31;
         const bool carries = (quarters ^ sign) >= kCarry;

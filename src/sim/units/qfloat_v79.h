@@ -81,7 +81,7 @@ struct Q : L {
     }
 
     // Returns the visible and the hidden bits.
-    static constexpr std::pair<Bits, Bits> pack(Exact exact) {
+    [[gnu::always_inline]] static constexpr std::pair<Bits, Bits> pack(Exact exact) {
         const s32 sign = exact.quarters >> 31;
         s32 quarters = negate_if(exact.complement, exact.quarters);
         const bool halves = ((quarters ^ quarters >> 31) >= 8 << L::kPrecision) & (exact.exponent < kMaxExponent);
