@@ -64,11 +64,11 @@ int Driver::journalled(Action action) {
 }
 
 int Driver::open(const char* uri, u64* handle) {
-    constexpr std::string_view kSessionOption = "&_session=";
+    constexpr const char* kSessionOption = "&_session=";
     if (!uri || !handle || !std::strstr(uri, "&_dom=cdsp")) return kBadParameter;
-    const char* option = std::strstr(uri, kSessionOption.data());
+    const char* option = std::strstr(uri, kSessionOption);
     Session* session =
-        session_in(effective_domain(option ? std::strtoul(option + kSessionOption.size(), nullptr, 10) : 0));
+        session_in(effective_domain(option ? std::strtoul(option + std::strlen(kSessionOption), nullptr, 10) : 0));
     if (!session) return kBadParameter;
     const int status = journalled([&] { return session->open(next_handle_, uri); });
     if (status == kSuccess) *handle = next_handle_++;

@@ -93,7 +93,7 @@ u64 byte_mask(u32 predicate) {
 
 template <class To, class From, size_t count>
 constexpr Step kConvert =
-    compute([](Packed<From, count> s) { return generate<To, count>([&](size_t i) { return s[i]; }); });
+    compute([](Packed<From, count> s) { return generate<To, count>([&](size_t i) { return +s[i]; }); });
 
 template <class To, class From>
 constexpr Step kSaturate = compute(

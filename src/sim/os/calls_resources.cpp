@@ -58,7 +58,7 @@ struct MemoryRequest {
     // The only attributes known to work on a device.
     static constexpr std::array<u32, 2> kExtended = {0x21, 2};
 
-    Kind kind;
+    u8 kind;
     u64 address;
     u64 size;
     std::array<u32, 2> attributes;

@@ -35,7 +35,7 @@ u64 map_extended(const Request& request) {
 
 int unmap_extended(u64 address) {
     u64 words[7] = {4, address, kSharedSize};
-    return HAP_mem_request(words);
+    return HAP_mem_request ? HAP_mem_request(words) : -1;
 }
 
 // Two rows of 8 bytes, 100 apart at the source.
