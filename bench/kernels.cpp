@@ -1,4 +1,5 @@
 // What single ops cost on the simulator, by its exact counters. GGML_HEXAGON_SIM picks the chip.
+// An argument keeps only the cases whose names contain it.
 #include <fmt/core.h>
 
 #include "support/graph.h"
@@ -74,10 +75,11 @@ double bytes_needed(const ggml_tensor& node) {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
     fmt::print("{}\n{:44} {:>8} {:>8}  {:11} {:>11} {:>18}\n", npu().description, "", "working", "waiting",
                "packets per", "DMA/needed", "scalar VTCM loads");
     for (const Case& c : cases()) {
+        if (argc > 1 && c.name.find(argv[1]) == std::string::npos) continue;
         Graph graph(&npu().handle, c.build);
         std::map<std::string, double> spent{
             {"packets", 0}, {"wait_packets", 0}, {"dma_bytes", 0}, {"vtcm_scalar_loads", 0}};

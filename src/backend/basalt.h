@@ -12,6 +12,7 @@ typedef const char* (*basalt_version_t)(void);
 //   graphs            graphs computed
 //   npu_nodes         nodes that the NPU ran
 //   repacked_matmuls  those of them that were matmuls on repacked weights
+//   extended_operands operands that those nodes read from above 4 GB
 //   cpu_fallbacks     nodes that the backend was given and ran on the CPU
 typedef int64_t (*basalt_counter_t)(const char* name);
 

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "plan/repack.h"
-#include "rpc/session.h"
+#include "rpc/shared_memory.h"
 
 namespace basalt::backend {
 
@@ -11,9 +12,13 @@ namespace basalt::backend {
 // tensor, so it stays right through views, partial writes and the reuse of memory.
 class Buffer {
 public:
-    Buffer(rpc::Session& session, size_t bytes) : memory_(session, bytes) {}
+    Buffer(rpc::Session& session, size_t bytes, bool extendable) : memory_(session, bytes, extendable) {}
 
     [[nodiscard]] const rpc::SharedMemory& memory() const { return memory_; }
+    [[nodiscard]] rpc::SharedMemory& memory() { return memory_; }
+
+    // Has a node on the NPU ever written here? Then it is likely to again.
+    bool written = false;
 
     // The host sees ggml's layout, always.
     void read(size_t offset, std::span<std::byte> to) const;

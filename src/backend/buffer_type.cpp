@@ -62,7 +62,10 @@ ggml_backend_buffer_type make_buffer_type(ggml_backend_dev_t device) {
     type.iface.alloc_buffer = allocate;
     type.iface.get_alignment = [](ggml_backend_buffer_type_t) -> size_t { return wire::kVectorBytes; };
     type.iface.get_max_size = [](ggml_backend_buffer_type_t self) -> size_t {
-        return std::min<uint64_t>(npu_of(self->device).options().max_buffer_bytes, plan::kMaxTensorBytes);
+        const Npu& npu = npu_of(self->device);
+        // ggml then gives each tensor a buffer of its own, so that no input has to stay low beside a result.
+        if (npu.extended() == Extended::kAllInputs) return wire::kVectorBytes;
+        return std::min<uint64_t>(npu.options().max_buffer_bytes, plan::kMaxTensorBytes);
     };
     return type;
 }
@@ -70,7 +73,7 @@ ggml_backend_buffer_type make_buffer_type(ggml_backend_dev_t device) {
 std::optional<Place> place_of(const ggml_tensor& tensor, ggml_backend_dev_t device) {
     ggml_backend_buffer_t buffer = buffer_of(tensor);
     if (buffer == nullptr || buffer->buft->device != device || tensor.data == nullptr) return std::nullopt;
-    return Place{&unwrap(buffer), offset_of(buffer, &tensor)};
+    return Place{&unwrap(buffer), offset_of(buffer, &tensor), buffer->usage == GGML_BACKEND_BUFFER_USAGE_WEIGHTS};
 }
 
 }  // namespace basalt::backend

@@ -17,6 +17,7 @@ inline ggml_backend_buffer_t buffer_of(const ggml_tensor& tensor) {
 struct Place {
     Buffer* buffer;
     size_t offset;
+    bool among_weights;
 };
 
 // Where a tensor lies, if that is in this device's memory.

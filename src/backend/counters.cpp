@@ -18,6 +18,7 @@ constexpr std::array kFields{
     Field{"graphs", &Counters::graphs},
     Field{"npu_nodes", &Counters::npu_nodes},
     Field{"repacked_matmuls", &Counters::repacked_matmuls},
+    Field{"extended_operands", &Counters::extended_operands},
     Field{"cpu_fallbacks", &Counters::cpu_fallbacks},
 };
 

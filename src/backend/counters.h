@@ -10,6 +10,7 @@ struct Counters {
     int64_t graphs = 0;
     int64_t npu_nodes = 0;
     int64_t repacked_matmuls = 0;
+    int64_t extended_operands = 0;
     int64_t cpu_fallbacks = 0;
 
     [[nodiscard]] int64_t named(std::string_view name) const;

@@ -1,5 +1,7 @@
 #include "backend/executor.h"
 
+#include <algorithm>
+
 #include "backend/log.h"
 #include "ggml-impl.h"
 
@@ -31,6 +33,7 @@ ggml_status Executor::compute(const ggml_cgraph& graph) {
             }
         }
         settle_layouts();
+        settle_mappings();
         for (const Task& task : tasks_) {
             if (task.verdict->accepted()) {
                 enqueue(task);
@@ -109,11 +112,34 @@ void Executor::settle_layouts() {
     }
 }
 
+// Weights go above 4 GB, out of the 32-bit addresses that everything else needs. What the NPU writes stays below.
+void Executor::settle_mappings() {
+    if (npu_.extended() == Extended::kNothing) return;
+    const bool all_inputs = npu_.extended() == Extended::kAllInputs;
+    std::unordered_map<Buffer*, bool> high;
+    for (const Task& task : tasks_) {
+        for (uint32_t i = 0; i <= plan::kResult && task.verdict->accepted(); ++i) {
+            const auto& place = task.places[i];
+            if (!place) continue;
+            bool& may_be_high =
+                high.try_emplace(place->buffer, all_inputs || (place->among_weights && !place->buffer->written))
+                    .first->second;
+            if (i == plan::kResult) {
+                place->buffer->written = true;
+                may_be_high = false;
+            }
+        }
+    }
+    for (const auto& [buffer, is_high] : high) buffer->memory().place(is_high);
+}
+
 void Executor::enqueue(const Task& task) {
     plan::Addresses addresses{};
     for (size_t i = 0; i < addresses.size(); ++i) {
         if (const auto& place = task.places[i]) addresses[i] = place->buffer->memory().dsp_address() + place->offset;
     }
+    counters_.extended_operands +=
+        std::ranges::count_if(addresses, [](uint64_t address) { return address > UINT32_MAX; });
     task.verdict->plan.bind(addresses, records_);
     launched_nodes_.insert(launched_nodes_.end(), task.verdict->plan.launches(), task.node);
     ++counters_.npu_nodes;

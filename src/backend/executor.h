@@ -25,6 +25,7 @@ private:
 
     Task prepare(int index, const ggml_tensor& node);
     void settle_layouts();
+    void settle_mappings();
     void enqueue(const Task& task);
     void flush();
 

@@ -49,7 +49,7 @@ std::unique_ptr<Buffer> Npu::allocate(size_t bytes) {
     }
     if (!started_) planner_ = plan::Planner(session_.start(options_.limits));
     started_ = true;
-    auto buffer = std::make_unique<Buffer>(session_, bytes);
+    auto buffer = std::make_unique<Buffer>(session_, bytes, extended() != Extended::kNothing);
     mapped_bytes_ += buffer->memory().size();
     return buffer;
 }

@@ -23,6 +23,9 @@ public:
     [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
     [[nodiscard]] const Options& options() const { return options_; }
+    [[nodiscard]] Extended extended() const {
+        return chip_.extended_addresses ? options_.extended : Extended::kNothing;
+    }
     [[nodiscard]] std::string description() const;
     [[nodiscard]] uint64_t total_bytes() const;
     [[nodiscard]] uint64_t free_bytes() const { return total_bytes() - std::min(total_bytes(), mapped_bytes_); }

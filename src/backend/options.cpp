@@ -98,6 +98,7 @@ constexpr std::array kVariables{
                  if (const uint64_t bytes = size(t, kMegabyte)) o.mapping_budget = bytes;
              }},
     Variable{"MBUF", [](Options& o, Text t) { o.max_buffer_bytes = least_size(t).value_or(o.max_buffer_bytes); }},
+    Variable{"DMA64", [](Options& o, Text t) { o.extended = static_cast<Extended>(number(t, 2)); }},
     Variable{"OPFILTER", [](Options& o, Text t) { o.cpu_ops = pattern(t); }},
     Variable{"MM_SELECT", [](Options& o, Text t) { o.matmul_on_cpu = number(t, 3) == 0; }},
     Variable{"FA_SELECT", [](Options& o, Text t) { o.attention_on_cpu = number(t, 3) == 0; }},
@@ -105,10 +106,10 @@ constexpr std::array kVariables{
 };
 
 // People have these in their scripts for llama.cpp's own Hexagon backend.
-constexpr std::array kWithoutEffect{"DEVICES",   "NDEV",       "NHMX",          "DMA64",     "OPFUSION",
-                                    "PROFILE",   "POWER_MODE", "HOSTBUF",       "RT_REPACK", "OPBATCH",
-                                    "OPQUEUE",   "OPPOLL",     "OPTRACE",       "ETM",       "GDN_SELECT",
-                                    "LI_SELECT", "FA_SPLIT",   "FA_HEAD_SPLIT", "AR_SELECT", "AR_SCATTER"};
+constexpr std::array kWithoutEffect{"DEVICES",    "NDEV",          "NHMX",      "OPFUSION",   "PROFILE",
+                                    "POWER_MODE", "HOSTBUF",       "RT_REPACK", "OPBATCH",    "OPQUEUE",
+                                    "OPPOLL",     "OPTRACE",       "ETM",       "GDN_SELECT", "LI_SELECT",
+                                    "FA_SPLIT",   "FA_HEAD_SPLIT", "AR_SELECT", "AR_SCATTER"};
 
 // Where the plugin itself lies.
 std::filesystem::path own_folder() {

@@ -16,7 +16,7 @@ using Counts = std::map<std::string, uint64_t>;
 
 constexpr std::array kSimulatorCounters{"cycles",    "packets",           "wait_packets",
                                         "dma_bytes", "vtcm_scalar_loads", "hmx_tiles"};
-constexpr std::array kBackendCounters{"graphs", "npu_nodes", "repacked_matmuls", "cpu_fallbacks"};
+constexpr std::array kBackendCounters{"graphs", "npu_nodes", "repacked_matmuls", "extended_operands", "cpu_fallbacks"};
 
 uint64_t median(std::vector<Counts>& graphs, const std::string& name) {
     if (graphs.empty()) return 0;

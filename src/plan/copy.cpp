@@ -22,12 +22,140 @@ void add_reshape(const Job& job, const Part& out, const Part& in) {
     job.plan.add(launch, {{launch.out.address, out.operand}, {launch.in.address, in.operand}});
 }
 
+void add_copy(const Job& job, const Part& out, const Part& in) {
+    add_map(job, {.op = wire::MapOp::kCopy, .out = out, .in = {in}});
+}
+
+struct Span {
+    uint32_t first, count;
+};
+using Spans = std::array<Span, 4>;
+
+Part slice(Part part, const Spans& spans) {
+    for (uint32_t d = 0; d < 4; ++d) part = part.slice(d, spans[d].first, spans[d].count);
+    return part;
+}
+
+// Calls `visit` with the eight slabs, some perhaps empty, that surround a box within a part.
+template <class Visit>
+void for_each_slab_around(const Spans& box, const Part& whole, Visit visit) {
+    Spans slab{};
+    for (uint32_t d = 0; d < 4; ++d) slab[d] = {0, whole.view.extent[d]};
+    for (uint32_t d = 4; d-- > 0;) {
+        const uint32_t end = box[d].first + box[d].count;
+        for (const Span side : {Span{0, box[d].first}, Span{end, whole.view.extent[d] - end}}) {
+            slab[d] = side;
+            visit(slab);
+        }
+        slab[d] = box[d];
+    }
+}
+
+// out[i] = in[(i - shift) mod in's extent] along dimensions `d` and up. Each has a head, whole periods and a tail.
+void add_wrapped(const Job& job, const Part& out, const Part& in, const std::array<int64_t, 4>& shift, uint32_t d = 0) {
+    if (d == 4) return add_copy(job, out, in);
+    const int64_t period = in.view.extent[d];
+    const uint32_t extent = out.view.extent[d];
+    for (uint32_t at = 0; at < extent;) {
+        const uint32_t first = ((at - shift[d]) % period + period) % period;
+        const uint32_t count = std::min<uint32_t>(period - first, extent - at);
+        const uint32_t covered = count == period ? (extent - at) / count * count : count;
+        add_wrapped(job, out.slice(d, at, covered), in.slice(d, first, count), shift, d + 1);
+        at += covered;
+    }
+}
+
+// The box of `whole` that `part` is, if it has the same strides.
+std::optional<Spans> box_within(const wire::View& whole, const wire::View& part) {
+    Spans box{};
+    uint64_t offset = part.address;
+    for (uint32_t d = 4; d-- > 0; offset %= whole.stride[d]) {
+        box[d] = {static_cast<uint32_t>(offset / whole.stride[d]), part.extent[d]};
+        if ((part.extent[d] > 1 && part.stride[d] != whole.stride[d]) || box[d].first + box[d].count > whole.extent[d])
+            return std::nullopt;
+    }
+    return offset == 0 ? std::optional(box) : std::nullopt;
+}
+
+bool is_number(ggml_type type) { return wire_type(type) != wire::Type::kOpaque && !ggml_is_quantized(type); }
+
 }  // namespace
+
+void plan_repeat(const Job& job) { add_copy(job, {job, kResult}, {job, 0}); }
+
+void plan_concat(const Job& job) {
+    const uint32_t d = job.integer(0);
+    const Part out(job, kResult);
+    const Part first(job, 0);
+    const Part second(job, 1);
+    add_copy(job, out.slice(d, 0, first.view.extent[d]), first);
+    add_copy(job, out.slice(d, first.view.extent[d], second.view.extent[d]), second);
+}
+
+void plan_roll(const Job& job) {
+    type_if(!ggml_is_quantized(job.node.type), job.node, "input");
+    add_wrapped(job, {job, kResult}, {job, 0}, {job.integer(0), job.integer(1), job.integer(2), job.integer(3)});
+}
+
+void plan_pad(const Job& job) {
+    type_if(!ggml_is_quantized(job.node.type), job.node, "input");
+    const Part out(job, kResult);
+    const Part in(job, 0);
+    const std::array<int64_t, 4> before{job.integer(0), job.integer(2), job.integer(4), job.integer(6)};
+    if (const bool circular = job.integer(8) != 0; circular) return add_wrapped(job, out, in, before);
+
+    // Negative padding crops.
+    Spans inside{};
+    Spans kept{};
+    for (uint32_t d = 0; d < 4; ++d) {
+        const auto within_out = [&](int64_t at) {
+            return static_cast<uint32_t>(std::clamp<int64_t>(at, 0, out.view.extent[d]));
+        };
+        const uint32_t first = within_out(before[d]);
+        inside[d] = {first, within_out(before[d] + in.view.extent[d]) - first};
+        kept[d] = {static_cast<uint32_t>(first - before[d]), inside[d].count};
+    }
+    for_each_slab_around(inside, out, [&](const Spans& slab) {
+        add_map(job, {.op = wire::MapOp::kZero, .out = slice(out, slab), .in = {}});
+    });
+    add_copy(job, slice(out, inside), slice(in, kept));
+}
+
+void plan_set(const Job& job) {
+    type_if(!ggml_is_quantized(job.node.type), job.node, "input");
+    type_among(job.source(1), {job.node.type}, "patch");
+    const Part out(job, kResult);
+    const Part old(job, 0);
+    const Part patch(job, 1);
+    require(ggml_is_contiguous(&job.node), "the result is not contiguous");
+
+    Part target = out;
+    target.view.extent = patch.view.extent;
+    target.view.address = static_cast<uint32_t>(job.integer(3));
+    uint64_t end = target.view.address + uint64_t{patch.view.extent[0]} * patch.view.element_bytes;
+    for (uint32_t d = 1; d < 4; ++d) {
+        target.view.stride[d] = job.integer(d - 1);
+        end += uint64_t{patch.view.extent[d] - 1} * target.view.stride[d];
+    }
+    const bool empty = ggml_is_empty(&job.source(1));
+    require(empty || end <= ggml_nbytes(&job.node), "the patch reaches outside the result");
+
+    if (const bool in_place = job.integer(4) != 0; !in_place) {
+        if (const auto box = empty ? std::nullopt : box_within(out.view, target.view)) {
+            for_each_slab_around(*box, out,
+                                 [&](const Spans& slab) { add_copy(job, slice(out, slab), slice(old, slab)); });
+        } else {
+            add_copy(job, out, old);
+        }
+    }
+    add_copy(job, target, patch);
+}
 
 void plan_copy(const Job& job) {
     if (job.node.type != job.source(0).type) {
-        type_among(job.source(0), {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_I32}, "input");
-        type_among(job.node, {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_I32}, "result");
+        if (ggml_is_quantized(job.source(0).type)) return plan_dequantise(job);
+        type_if(is_number(job.source(0).type), job.source(0), "input");
+        type_if(is_number(job.node.type), job.node, "result");
     }
     const Part out(job, kResult);
     const Part in(job, 0);

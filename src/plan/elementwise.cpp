@@ -5,14 +5,20 @@ namespace basalt::plan {
 namespace {
 
 Part floats(const Job& job, uint32_t number) {
-    type_among(*operand(job.node, number), {GGML_TYPE_F32, GGML_TYPE_F16}, number == kResult ? "result" : "input");
+    type_among(*operand(job.node, number), {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_BF16, GGML_TYPE_F8_E4M3},
+               number == kResult ? "result" : "input");
     return {job, number};
 }
 
 }  // namespace
 
 void plan_binary(const Job& job) {
-    const auto op = job.node.op == GGML_OP_ADD ? wire::MapOp::kAdd : wire::MapOp::kMul;
+    using enum wire::MapOp;
+    const ggml_op asked = job.node.op;
+    const wire::MapOp op = asked == GGML_OP_ADD   ? kAdd
+                           : asked == GGML_OP_SUB ? kSub
+                           : asked == GGML_OP_MUL ? kMul
+                                                  : kDiv;
     add_map(job, {.op = op, .out = floats(job, kResult), .in = {floats(job, 0), floats(job, 1)}});
 }
 

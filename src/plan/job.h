@@ -32,7 +32,8 @@ struct Job {
 // kOpaque for a type that no kernel looks into.
 wire::Type wire_type(ggml_type type);
 
-// Refuses any other type, naming it and the operand's role.
+// These refuse any other type, naming it and the operand's role.
+wire::Type type_if(bool taken, const ggml_tensor& tensor, const char* role);
 wire::Type type_among(const ggml_tensor& tensor, std::initializer_list<ggml_type> types, const char* role);
 
 // An absent view for a null tensor.

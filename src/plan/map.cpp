@@ -11,6 +11,9 @@ namespace {
 using Dims = wire::Dims<wire::kMaxRank>;
 using Order = std::vector<uint32_t>;  // of axes, innermost first
 
+constexpr uint32_t kLeastRun = 256;
+constexpr uint32_t kRepeatsPerTile = 16;
+
 // Joins neighbours that every operand walks as one.
 std::vector<Axis> coalesce(const std::vector<Axis>& axes) {
     std::vector<Axis> joined;
@@ -45,6 +48,8 @@ public:
         extent_.fill(1);
         for (size_t d = 0; d < axes_.size(); ++d) extent_[d] = axes_[d].extent;
         out_order_ = memory_order(0);
+        std::ranges::copy_if(out_order_, std::back_inserter(repeats_),
+                             [&](uint32_t d) { return axes_[d].stride[map.in.size()] == 0; });
         require(out_order_.size() == axes_.size(), "the output's elements overlap");
     }
 
@@ -66,7 +71,7 @@ private:
         return std::accumulate(dims.begin(), dims.end(), uint64_t{1}, std::multiplies{});
     }
 
-    [[nodiscard]] bool computes() const { return map_.op != wire::MapOp::kCopy; }
+    [[nodiscard]] bool computes() const { return map_.op != wire::MapOp::kCopy && map_.op != wire::MapOp::kZero; }
     [[nodiscard]] const Part& part(uint32_t number) const { return number == 0 ? map_.out : map_.in[number - 1]; }
 
     // The axes along which an operand really moves.
@@ -95,7 +100,9 @@ private:
     void grow(const Order& order, uint64_t run, uint64_t limit) {
         for (const uint32_t d : order) {
             const uint64_t room = std::min(run, limit / (product(tile_) / tile_[d]));
-            tile_[d] = std::clamp<uint64_t>(room, tile_[d], extent_[d]);
+            const uint64_t whole_vectors =
+                room > kPaddedValues && room < extent_[d] ? room - room % kPaddedValues : room;
+            tile_[d] = std::clamp<uint64_t>(whole_vectors, tile_[d], extent_[d]);
             if (tile_[d] < extent_[d]) return;
             run /= tile_[d];
         }
@@ -111,12 +118,15 @@ private:
         const auto side = std::bit_floor(static_cast<uint32_t>(std::sqrt(elements)));
         if (!crosswise.empty()) grow(out_order_, side, elements);
         for (const Order& order : crosswise) grow(order, side, elements);
+        // A tile that takes in some repeats of an input fetches it that much less often.
+        grow(out_order_, kLeastRun, elements);
+        if (can_gather(map_.in.size())) grow(repeats_, kRepeatsPerTile, elements);
         grow(out_order_, elements, elements);
         for (const Order& order : crosswise) grow(order, elements, elements);
 
         // Even out the tiles, since an edge tile costs as much to arrange as a full one.
         for (size_t d = 0; d < axes_.size(); ++d) {
-            const uint32_t even = divide_up(extent_[d], divide_up(extent_[d], tile_[d]));
+            const uint32_t even = even_tile(extent_[d], tile_[d]);
             tile_[d] = std::min(tile_[d], d == out_order_[0] ? round_up(even, kPaddedValues) : even);
         }
     }
@@ -125,31 +135,14 @@ private:
     uint32_t pack(const Order& order, uint32_t element_bytes, bool skew, Dims& strides) const {
         uint32_t bytes = element_bytes;
         for (const uint32_t d : order) {
-            // Rows an odd multiple of 8 bytes apart let a gather read a column from 32 different banks.
             if (skew && tile_[d] > 1 && bytes >= wire::kVectorBytes) {
-                bytes = round_up(bytes, 8) | 8;
+                bytes = gather_pitch(bytes);
                 skew = false;
             }
             strides[d] = bytes;
             bytes *= tile_[d];
         }
         return bytes;
-    }
-
-    [[nodiscard]] wire::Pattern pattern_for(const Dims& staged_stride) const {
-        wire::Pattern pattern{};
-        uint32_t inner_elements = 1;
-        uint32_t inner_span = 0;
-        for (const uint32_t d : out_order_) {
-            if (tile_[d] == 1) continue;
-            if (staged_stride[d] != inner_span) {
-                pattern.inverse[pattern.rank] = 1.0F / static_cast<float>(inner_elements);
-                pattern.step[pattern.rank++] = static_cast<int32_t>(staged_stride[d] - inner_span);
-            }
-            inner_elements *= tile_[d];
-            inner_span = staged_stride[d] * tile_[d];
-        }
-        return pattern;
     }
 
     // Whole vectors that come round again and again need no gather.
@@ -189,8 +182,9 @@ private:
         how.kind = wire::Arrangement::Kind::kRepeat;
         if (!repeats_vectors(in, how.staged_bytes)) {
             how.kind = wire::Arrangement::Kind::kGather;
-            how.pattern = pattern_for(in.staged_stride);
-            how.offsets = layout.one_slot(1, tile_bytes(sizeof(int32_t)));
+            std::vector<VtcmLayout::Direction> box;
+            for (const uint32_t d : out_order_) box.push_back({tile_[d], in.staged_stride[d]});
+            how.offsets = layout.offsets(box);
         }
         return how;
     }
@@ -209,7 +203,7 @@ private:
         launch.scale = map_.scale;
         launch.bias = map_.bias;
         launch.out = describe(0, layout);
-        if (computes() || map_.in[0].type != map_.out.type) {
+        if (map_.op != wire::MapOp::kCopy || map_.in[0].type != map_.out.type) {
             launch.out.staged = layout.two_slots(1, tile_bytes(launch.out.element_bytes));
         }
         for (uint32_t i = 0; i < launch.inputs; ++i) {
@@ -222,6 +216,7 @@ private:
     const Map& map_;
     std::vector<Axis> axes_;
     Order out_order_;
+    Order repeats_;  // the axes along which the last input does not move
     Dims extent_{};
     Dims tile_{};
 };

@@ -17,7 +17,7 @@ void check_limits(const ggml_tensor& node) {
         if (tensor == nullptr) continue;
         require(ggml_nbytes(tensor) <= kMaxTensorBytes, "a tensor spans 2 GiB or more");
         require(ggml_nelements(tensor) <= UINT32_MAX, "a tensor has 2^32 elements or more");
-        require(!ggml_is_empty(tensor), "an input is empty");
+        require(!ggml_is_empty(tensor) || node.op == GGML_OP_CONCAT || node.op == GGML_OP_SET, "an input is empty");
         require(!ggml_is_quantized(tensor->type) || tensor->nb[0] == ggml_type_size(tensor->type),
                 "the blocks of a quantised row are not contiguous");
     }

@@ -77,7 +77,7 @@ void convert_in_place(const Bands& bands, std::byte* data) {
 }  // namespace
 
 uint32_t panel_rows(const ggml_tensor& weights) {
-    if (!is_quantised(wire_type(weights.type)) || !ggml_is_contiguous(&weights)) return 0;
+    if (!has_panels(wire_type(weights.type)) || !ggml_is_contiguous(&weights)) return 0;
     const int64_t left_over = weights.ne[1] % wire::kPanelRows;
     // The bands must be one run of bytes.
     if (left_over != 0 && ggml_nrows(&weights) != weights.ne[1]) return 0;

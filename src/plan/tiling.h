@@ -21,17 +21,24 @@ public:
 
     wire::Slots one_slot(uint64_t rows, uint64_t pitch);
     wire::Slots two_slots(uint64_t rows, uint64_t pitch);
-    // Two slots, neither of which crosses a page.
+    // The same, with no slot crossing a page.
+    wire::Slots one_gather_source(uint64_t rows, uint64_t pitch);
     wire::Slots two_gather_sources(uint64_t rows, uint64_t pitch);
 
-    [[nodiscard]] bool fits() const { return !crosses_page_ && end_ <= resources_.vtcm_share; }
+    // A table that gathers a box into a dense array. Its directions come innermost first.
+    struct Direction {
+        uint32_t extent, source_stride;
+    };
+    wire::Offsets offsets(const std::vector<Direction>& box);
+
+    [[nodiscard]] bool fits() const { return !too_large_ && end_ <= resources_.vtcm_share; }
 
 private:
     uint64_t place(uint64_t bytes, bool within_page);
 
     const wire::Resources& resources_;
     uint64_t end_ = 0;
-    bool crosses_page_ = false;
+    bool too_large_ = false;
 };
 
 // Calls lay_out(tile_bytes, layout) with smaller and smaller tiles, until its buffers fit.
@@ -51,6 +58,17 @@ uint32_t preferred_tile_bytes(const wire::Resources& resources, uint64_t total_b
 // The multiple of `step` that is at most `limit`, or one step if none is.
 constexpr uint32_t multiple_within(uint64_t limit, uint32_t step) {
     return static_cast<uint32_t>(std::max<uint64_t>(limit / step, 1) * step);
+}
+
+// The least tile that covers an extent in as few tiles as one of `most` would.
+constexpr uint32_t even_tile(uint32_t extent, uint64_t most) {
+    return divide_up(extent, divide_up(extent, std::clamp<uint64_t>(most, 1, extent)));
+}
+
+// Rows an odd multiple of 8 bytes apart let a gather read a column from 32 different banks. Short rows are left dense,
+// for DMA's sake.
+constexpr uint32_t gather_pitch(uint32_t row_bytes) {
+    return row_bytes < wire::kVectorBytes ? row_bytes : round_up(row_bytes, 8) | 8;
 }
 
 template <size_t Rank>

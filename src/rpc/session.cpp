@@ -1,17 +1,12 @@
 #include "rpc/session.h"
 
 #include <algorithm>
-#include <climits>
 
 namespace basalt::rpc {
 namespace {
 
 constexpr uint32_t kUnsignedProcess = 2;
 constexpr uint32_t kLatency = 1;
-constexpr int kSystemHeap = 25;
-constexpr uint32_t kCached = 1;
-constexpr int kMapDelayed = 3;
-constexpr size_t kPageBytes = 4096;
 
 std::string search_path() {
     const char* path = std::getenv("DSP_LIBRARY_PATH");
@@ -86,42 +81,12 @@ wire::Resources Session::start(const wire::StartRequest& request) {
     return reply.resources;
 }
 
+wire::Mapping Session::map(const wire::Mapping& mapping) { return call<wire::Mapping>(wire::Method::kMap, mapping); }
+
+void Session::unmap(const wire::Mapping& mapping) { call<wire::Mapping>(wire::Method::kUnmap, mapping); }
+
 wire::RunReply Session::run(std::span<const std::byte> records) {
     return call<wire::RunReply>(wire::Method::kRun, records);
-}
-
-SharedMemory::SharedMemory(Session& session, size_t bytes) : session_(session) {
-    if (bytes > INT_MAX - (kPageBytes - 1)) throw Error("a buffer must be smaller than 2 GiB");
-    const Driver& driver = session.driver_;
-    mapping_.bytes = std::max<size_t>((bytes + kPageBytes - 1) / kPageBytes, 1) * kPageBytes;
-    data_ = static_cast<std::byte*>(driver.allocate(kSystemHeap, kCached, static_cast<int>(mapping_.bytes)));
-    if (data_ == nullptr) throw Error("the driver has no more shared memory");
-
-    try {
-        mapping_.fd = driver.descriptor_of(data_);
-        if (const int error = driver.map(kComputeDomain, mapping_.fd, data_, 0, mapping_.bytes, kMapDelayed)) {
-            throw Error("the driver would not map it (" + driver.explain(error) + ")");
-        }
-        known_to_driver_ = true;
-        mapping_ = session.call<wire::Mapping>(wire::Method::kMap, mapping_);
-        if (mapping_.status != wire::Status::kOk) throw Error("the DSP has no room left in its address space");
-        mapped_on_dsp_ = true;
-    } catch (...) {
-        release();
-        throw;
-    }
-}
-
-SharedMemory::~SharedMemory() { release(); }
-
-// The DSP must let go before the host does.
-void SharedMemory::release() {
-    try {
-        if (mapped_on_dsp_) session_.call<wire::Mapping>(wire::Method::kUnmap, mapping_);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a dead process has no mappings
-    }
-    if (known_to_driver_) session_.driver_.unmap(kComputeDomain, mapping_.fd, data_, mapping_.bytes);
-    session_.driver_.release(data_);
 }
 
 }  // namespace basalt::rpc

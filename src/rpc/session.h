@@ -20,11 +20,14 @@ public:
     // Takes clocks, threads and VTCM, which opening alone does not.
     wire::Resources start(const wire::StartRequest& request);
 
+    wire::Mapping map(const wire::Mapping& mapping);
+    void unmap(const wire::Mapping& mapping);
+
+    [[nodiscard]] const Driver& driver() const { return driver_; }
+
     wire::RunReply run(std::span<const std::byte> records);
 
 private:
-    friend class SharedMemory;
-
     template <class Reply>
     Reply call(wire::Method method, std::span<const std::byte> request);
 
@@ -35,28 +38,6 @@ private:
 
     const Driver& driver_;
     uint64_t handle_ = 0;
-};
-
-// Memory that the host and a session's DMA can both reach. It must not outlive the session.
-class SharedMemory {
-public:
-    SharedMemory(Session& session, size_t bytes);
-    ~SharedMemory();
-    SharedMemory(const SharedMemory&) = delete;
-    SharedMemory& operator=(const SharedMemory&) = delete;
-
-    [[nodiscard]] std::byte* data() const { return data_; }
-    [[nodiscard]] size_t size() const { return mapping_.bytes; }
-    [[nodiscard]] uint64_t dsp_address() const { return mapping_.address; }
-
-private:
-    void release();
-
-    Session& session_;
-    std::byte* data_ = nullptr;
-    wire::Mapping mapping_{};
-    bool known_to_driver_ = false;
-    bool mapped_on_dsp_ = false;
 };
 
 }  // namespace basalt::rpc

@@ -58,7 +58,9 @@ struct Mapping {
     uint64_t address;
     uint64_t bytes;
     int32_t fd;
+    uint32_t extended;  // above 4 GB, where DMA can read and nothing else can reach
     Status status;
+    uint32_t unused;
 };
 
 // Run's request is a sequence of launch records.
@@ -69,6 +71,6 @@ struct RunReply {
 };
 
 static_assert(sizeof(Resources) == 12 && sizeof(HelloReply) == 32 && sizeof(StartRequest) == 8);
-static_assert(sizeof(StartReply) == 16 && sizeof(Mapping) == 24 && sizeof(RunReply) == 16);
+static_assert(sizeof(StartReply) == 16 && sizeof(Mapping) == 32 && sizeof(RunReply) == 16);
 
 }  // namespace basalt::wire

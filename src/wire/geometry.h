@@ -50,6 +50,13 @@ struct Pattern {
     std::array<int32_t, kMaxRank> step;
 };
 
+// A table of gather offsets, which the DSP makes from its pattern.
+struct Offsets {
+    Pattern pattern;
+    uint32_t count;
+    Slots slots;
+};
+
 // The float arithmetic of a pattern is exact below this many elements.
 inline constexpr uint32_t kMaxPatternElements = 1 << 18;
 

@@ -14,6 +14,9 @@ enum class Kernel : uint32_t {
     kReshape,
     kGetRows,
     kSetRows,
+    kAddId,
+    kPool,
+    kSsmConv,
     kRmsNorm,
     kSoftMax,
     kRope,
@@ -28,7 +31,7 @@ struct Header {
     uint32_t bytes;  // of the whole record; a multiple of 8
 };
 
-enum class MapOp : uint32_t { kCopy, kScale, kAdd, kMul, kSwiglu };
+enum class MapOp : uint32_t { kZero, kCopy, kScale, kAdd, kSub, kMul, kDiv, kSwiglu };
 
 struct MapOperand {
     uint64_t address;
@@ -44,9 +47,8 @@ struct MapOperand {
 struct Arrangement {
     enum class Kind : uint32_t { kNone, kRepeat, kGather };
     Kind kind;  // kRepeat copies the staged vectors over and over
-    Pattern pattern;
     uint32_t staged_bytes;
-    Slots offsets;
+    Offsets offsets;
     Slots arranged;
 };
 
@@ -75,12 +77,14 @@ struct ReshapeLaunch {
 };
 
 // Moves rows between a table and a dense list of rows, one for each index. The grid covers the list.
+// Without indices, GET_ROWS takes every row in order.
 struct IndexedLaunch {
     View table, list, indices;
     Type table_type, list_type;
     Grid<4> grid;  // dimension 0 counts the table's elements
     Slots table_slots, list_slots, index_slots;
-    uint32_t packed_rows;  // how many of the table's first rows are in panels
+    uint32_t packed_rows;   // how many of the table's first rows are in panels
+    uint32_t block_values;  // in one element of the table
 };
 
 struct GetRowsLaunch : IndexedLaunch {
@@ -89,6 +93,52 @@ struct GetRowsLaunch : IndexedLaunch {
 
 struct SetRowsLaunch : IndexedLaunch {
     static constexpr Kernel kKernel = Kernel::kSetRows;
+};
+
+// out = in + the row of the table that each row's index names. The grid is over rows, planes, batches and columns.
+struct AddIdLaunch {
+    static constexpr Kernel kKernel = Kernel::kAddId;
+    View out, in, table, indices;
+    Grid<4> grid;
+    Slots out_slots, in_slots, table_slots, index_slots;
+    uint32_t whole_table;  // all its rows are fetched once for each span of columns, and not one for each index
+};
+
+// A window's geometry along one dimension. A window that VTCM cannot hold is taken in pieces.
+struct Window {
+    uint32_t taps, stride;
+    int32_t padding;
+    uint32_t piece_taps, pieces;
+    uint32_t span;  // of the input that a tile needs for one piece
+};
+
+// Pools a tile down its columns into `lines`, then along those. Every buffer is dense, across planes too.
+struct PoolLaunch {
+    static constexpr Kernel kKernel = Kernel::kPool;
+    enum class Result : uint32_t { kMax, kMean, kMeanInside };  // the last does not count the padding
+    enum class Down : uint32_t { kNothing, kVectors, kGather };
+    enum class Along : uint32_t { kHalving, kRuns, kGather };  // halving is for exact tiling, runs for wide windows
+    View out, in;
+    Type in_type;
+    Grid<4> grid;  // over out
+    Window x, y;
+    Result result;
+    float inverse_area;
+    Down down;
+    Along along;
+    Slots out_slots, in_slots, floats, lines, taps, partial;
+    Offsets down_offsets, along_offsets, columns;
+};
+
+// out[channel, token] = the sum over taps of in[token + tap, channel] * weights[tap, channel].
+struct SsmConvLaunch {
+    static constexpr Kernel kKernel = Kernel::kSsmConv;
+    View out, in, weights;
+    Grid<4> grid;  // token, sequence, channel
+    Window window;
+    Slots out_slots, in_slots, weight_slots;
+    Slots by_token, by_tap;  // the two inputs, transposed so that channels lie along vectors
+    Offsets in_offsets, weight_offsets;
 };
 
 // What the kernels that need a whole row have in common. A row that VTCM cannot hold passes twice, in pieces.
@@ -173,9 +223,10 @@ struct AttentionLaunch {
     Slots half_queries, states;
 };
 
-static_assert(sizeof(Header) == 8 && sizeof(MapLaunch) == 640 && sizeof(ReshapeLaunch) == 144);
+static_assert(sizeof(Header) == 8 && sizeof(MapLaunch) == 648 && sizeof(ReshapeLaunch) == 144);
 static_assert(sizeof(GetRowsLaunch) == 248 && sizeof(SetRowsLaunch) == 248 && sizeof(RmsNormLaunch) == 192);
 static_assert(sizeof(SoftMaxLaunch) == 320 && sizeof(RopeLaunch) == 360 && sizeof(MatmulLaunch) == 288);
-static_assert(sizeof(AttentionLaunch) == 464);
+static_assert(sizeof(AttentionLaunch) == 464 && sizeof(AddIdLaunch) == 296 && sizeof(PoolLaunch) == 544);
+static_assert(sizeof(SsmConvLaunch) == 448);
 
 }  // namespace basalt::wire

@@ -15,12 +15,40 @@
 namespace basalt::wire {
 
 // Opaque elements are moved and never looked at.
-enum class Type : uint32_t { kOpaque, kF32, kF16, kI32, kQ4_0, kQ8_0 };
+enum class Type : uint32_t {
+    kOpaque,
+    kF32,
+    kF16,
+    kBf16,
+    kFp8,
+    kI32,
+    // Quantised types, from here on.
+    kQ4_0,
+    kQ8_0,
+    kQ1_0,
+    kQ2_0,
+    kQ4_1,
+    kQ5_0,
+    kQ5_1,
+    kQ2_K,
+    kQ3_K,
+    kQ4_K,
+    kQ5_K,
+    kQ6_K,
+    kIq4Nl,
+    kIq4Xs,
+    kTq2_0,
+    kMxfp4,
+    kNvfp4
+};
 
 inline constexpr uint32_t kBlockValues = 32;
 inline constexpr uint32_t kPanelRows = 64;
 
-constexpr bool is_quantised(Type type) { return type == Type::kQ4_0 || type == Type::kQ8_0; }
+constexpr bool is_quantised(Type type) { return type >= Type::kQ4_0; }
+constexpr bool has_panels(Type type) { return type == Type::kQ4_0 || type == Type::kQ8_0; }
+
+// Of the types that have panels.
 constexpr uint32_t block_bytes(Type type) { return type == Type::kQ4_0 ? 18 : 34; }
 constexpr uint32_t panel_bytes(Type type) { return kPanelRows * block_bytes(type); }
 

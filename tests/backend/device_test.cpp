@@ -48,8 +48,8 @@ TEST(Device, ReportsItsMemoryAndRefusesMoreThanItHas) {
     const size_t at_first = free_bytes();
     EXPECT_GE(at_first, size_t{3000} << 20);
     {
-        const ggml_backend_buffer_ptr buffer(ggml_backend_buft_alloc_buffer(type, 5 << 20));
-        EXPECT_EQ(free_bytes(), at_first - (5 << 20));
+        const ggml_backend_buffer_ptr buffer(ggml_backend_buft_alloc_buffer(type, 6 << 20));
+        EXPECT_EQ(free_bytes(), at_first - (6 << 20));
     }
     EXPECT_EQ(free_bytes(), at_first);
 

@@ -54,10 +54,16 @@ TEST(SoftMax, AnyWidthWithMasksSlopesAndSinks) {
     }
 }
 
-TEST(SoftMax, OfInfiniteAndHugeScores) {
-    const std::vector<float> scores{-std::numeric_limits<float>::infinity(), 20000, 20001, -3e38F, 19990};
-    EXPECT_TRUE(matches_cpu([&](Graph& g) { return ggml_soft_max(g, g.values(GGML_TYPE_F32, {5}, scores)); },
-                            {.tolerance = kDefault}));
+TEST(SoftMax, OfInfiniteAndLargeScores) {
+    const auto around = [](float peak) {
+        return [=](Graph& g) {
+            const std::vector<float> scores{-std::numeric_limits<float>::infinity(), peak - 1, peak, -3e38F, peak - 9};
+            return ggml_soft_max(g, g.values(GGML_TYPE_F32, {5}, scores));
+        };
+    };
+    EXPECT_TRUE(matches_cpu(around(200), {.tolerance = kDefault}));
+    // Before v79 a difference is only as fine as its operands: one unit of 20,000 is 2^-9, and so is a weight's error.
+    EXPECT_TRUE(matches_cpu(around(20000), {.tolerance = 0x1p-18}));
 }
 
 TEST(Rope, BothPairingsWithYarnFactorsAndPartialRows) {

@@ -13,11 +13,12 @@ enum class Ddr : uint64_t {};
 constexpr Ddr operator+(Ddr address, uint32_t bytes) { return Ddr{static_cast<uint64_t>(address) + bytes}; }
 
 inline constexpr bool kWideDma = __HEXAGON_ARCH__ >= 75;
+inline constexpr bool kExtendedDma = __HEXAGON_ARCH__ >= 81;
 inline constexpr uint32_t kMaxDmaStride = kWideDma ? (1 << 24) - 1 : (1 << 16) - 1;
 inline constexpr uint32_t kMaxDmaRows = (1 << 16) - 1;
 
 // What one descriptor can move. With several rows, width <= stride <= kMaxDmaStride on both sides. A single row can
-// be as wide as VTCM.
+// be as wide as VTCM. Only a source can lie above 4 GB.
 struct DmaRectangle {
     uint64_t from, to;
     uint32_t width, rows;
@@ -31,16 +32,19 @@ public:
         const uint32_t control = kBypassCaches | (ordered ? kOrdered : 0);
         const auto from = static_cast<uint32_t>(r.from);
         const auto to = static_cast<uint32_t>(r.to);
-        if (r.rows == 1) {
+        const auto from_high = kExtendedDma ? static_cast<uint32_t>(r.from >> 32) : 0;
+        if (r.rows == 1 && from_high == 0) {
             words_ = {0, control | r.width, from, to};
         } else if constexpr (kWideDma) {
+            const uint32_t from_stride = r.rows == 1 ? r.width : r.from_stride;
+            const uint32_t to_stride = r.rows == 1 ? r.width : r.to_stride;
             words_ = {0,
-                      control | kTwoDimensional | r.to_stride,
+                      control | kTwoDimensional | to_stride,
                       from,
                       to,
-                      kWide,
+                      from_high == 0 ? kWide : kExtended | from_high << 8,
                       r.rows << 24 | r.width,
-                      r.from_stride << 8 | r.rows >> 8,
+                      from_stride << 8 | r.rows >> 8,
                       0};
         } else {
             words_ = {
@@ -62,6 +66,7 @@ private:
     static constexpr uint32_t kOrdered = 1U << 30;
     static constexpr uint32_t kDone = 1U << 31;
     static constexpr uint32_t kWide = 9;
+    static constexpr uint32_t kExtended = 10;
 
     // A new descriptor counts as finished, so that it can be the tail of the first link.
     std::array<uint32_t, 8> words_{0, kDone};

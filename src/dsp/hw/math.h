@@ -49,7 +49,7 @@ inline F32 reciprocal_sqrt(F32 x) {
 }
 
 // The exponential is taken of -|x|, so that it cannot overflow.
-inline F32 sigmoid(F32 x) {
+[[gnu::always_inline]] inline F32 sigmoid(F32 x) {
     const F32 small = exp(max(-abs(x), splat(kVeryNegative)));
     return select(x > zero<F32>(), splat(1.0F), small) * reciprocal(small + 1.0F);
 }

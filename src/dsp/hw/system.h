@@ -43,6 +43,26 @@ struct alignas(8) PowerRequest {
     std::array<uint8_t, 120> bytes{};
 };
 
+// For memory above 4 GB.
+union MemoryRequest {
+    static constexpr uint8_t kMap = 3;
+    static constexpr uint8_t kUnmap = 4;
+
+    std::array<uint64_t, 7> zeroed{};
+    struct {
+        uint8_t kind;
+        uint64_t hint, bytes;
+        uint32_t protection, flags;
+        int32_t fd;
+        uint64_t offset, address;
+    } map;
+    struct {
+        uint8_t kind;
+        uint64_t address, bytes;
+    } unmap;
+};
+static_assert(sizeof(MemoryRequest) == 56 && offsetof(MemoryRequest, map.address) == 48);
+
 inline constexpr int kHvxMode128 = 1;
 inline constexpr int kReadWrite = 3;
 
@@ -66,6 +86,7 @@ int qurt_hvx_unlock();
 
 void* HAP_mmap(void* address, int bytes, int protection, int flags, int fd, long offset);
 int HAP_munmap(void* address, int bytes);
+[[gnu::weak]] int HAP_mem_request(MemoryRequest* request);
 int HAP_power_set(void* client, PowerRequest* request);
 
 [[gnu::weak]] int compute_resource_query_VTCM(uint32_t application, uint32_t* total_bytes, VtcmPages* total,

@@ -165,9 +165,17 @@ inline I32 widen_bytes(U8 v) { return {Q6_V_lo_W(Q6_Wuw_vunpack_Vuh(Q6_V_lo_W(Q6
 // The low halves of all the lanes, in order.
 inline I16 pack_low_halves(Pair<I32> v) { return {Q6_Vh_vpacke_VwVw(v.hi.raw, v.lo.raw)}; }
 
+inline U8 pack_low_bytes(I16 v) { return {Q6_Vb_vpacke_VhVh(v.raw, v.raw)}; }
+
 // Lane i of the result holds the low bytes of the four vectors' lanes i.
 inline U8 merge_low_bytes(I32 b0, I32 b1, I32 b2, I32 b3) {
     return {Q6_Vb_vshuffe_VbVb(Q6_Vh_vshuffe_VhVh(b3.raw, b1.raw), Q6_Vh_vshuffe_VhVh(b2.raw, b0.raw))};
+}
+
+// Each lane, which must be below 32, chooses one of the table's first 32 bytes.
+inline I32 look_up(U8 table, I32 index) {
+    // The instruction reads its table from the even bytes.
+    return I32{Q6_Vb_vlut32_VbVbI(index.raw, Q6_Vb_vshuff_Vb(table.raw), 0)} & splat(0xff);
 }
 
 // Permutes

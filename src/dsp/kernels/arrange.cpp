@@ -15,20 +15,24 @@ I32 offsets_of(const wire::Pattern& pattern, I32 places) {
 
 }  // namespace
 
-void tabulate(std::byte* offsets, const wire::Pattern& pattern, uint32_t count, uint32_t element_bytes) {
+const std::byte* Arranger::table() {
+    if (std::exchange(tabulated_, true)) return table_;
     const I32 lanes = lane_numbers<I32>();
     Pair<I32> places{lanes, lanes + splat(32)};
-    if (element_bytes == 2) places = deinterleave(places);
-    for (uint32_t first = 0; first < count; first += kPairLanes, offsets += 2 * kVectorBytes) {
-        const I32 start = splat(static_cast<int32_t>(first));
-        store_at(offsets, 0, offsets_of(pattern, start + places.lo));
-        store_at(offsets, 1, offsets_of(pattern, start + places.hi));
+    // A gather of halfwords takes the even ones' offsets apart from the odd ones'.
+    if (element_bytes_ == 2) places = deinterleave(places);
+    for (uint32_t v = 0; v * I32::kLanes < offsets_.count; v += 2) {
+        const I32 start = splat(static_cast<int32_t>(v * I32::kLanes));
+        store_at(table_, v, offsets_of(offsets_.pattern, start + places.lo));
+        store_at(table_, v + 1, offsets_of(offsets_.pattern, start + places.hi));
     }
+    return table_;
 }
 
-void arrange(std::byte* to, GatherSource from, const std::byte* offsets, uint32_t count, uint32_t element_bytes) {
-    const uint32_t vectors = divide_up(count * element_bytes, kVectorBytes);
-    if (element_bytes == 2) {
+void Arranger::operator()(std::byte* to, GatherSource from) {
+    const std::byte* offsets = table();
+    const uint32_t vectors = divide_up(offsets_.count * element_bytes_, kVectorBytes);
+    if (element_bytes_ == 2) {
         for (uint32_t v = 0; v < vectors; ++v) {
             gather_halfwords(to + v * kVectorBytes, from,
                              {load_at<I32>(offsets, 2 * v), load_at<I32>(offsets, 2 * v + 1)});

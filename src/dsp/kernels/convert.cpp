@@ -8,6 +8,8 @@ namespace {
 template <class Visit>
 void with_lane_type(Type type, Visit visit) {
     if (type == Type::kF16) return visit(Half{});
+    if (type == Type::kBf16) return visit(Bfloat{});
+    if (type == Type::kFp8) return visit(Fp8{});
     if (type == Type::kI32) return visit(int32_t{});
     visit(float{});
 }
@@ -26,11 +28,14 @@ void convert(std::byte* __restrict to, Type to_type, const std::byte* __restrict
     });
 }
 
-void narrow_results(std::byte* __restrict to, const std::byte* __restrict from, uint32_t count) {
-    for (uint32_t i = 0; i < count; i += kPairLanes) {
-        const auto [lo, hi] = load_floats<float>(from, i);
-        store_floats<Half>(to, i, {ieee::without_noise(lo), ieee::without_noise(hi)});
-    }
+void narrow_results(std::byte* to, Type to_type, std::byte* from, uint32_t count) {
+    for (uint32_t v = 0; !kIeeeResults && v * F32::kLanes < count; ++v)
+        store_at(from, v, ieee::without_noise(load_at<F32>(from, v)));
+    convert(to, to_type, from, Type::kF32, count);
+}
+
+void fill(std::byte* to, uint32_t bytes, U8 pattern) {
+    for (uint32_t at = 0; at < bytes; at += kVectorBytes) store(to + at, pattern);
 }
 
 void copy_vectors(std::byte* __restrict to, const std::byte* __restrict from, uint32_t bytes) {

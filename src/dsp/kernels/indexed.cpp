@@ -1,52 +1,10 @@
 // GET_ROWS and SET_ROWS: a descriptor for each row, at an address that an index tensor gives.
 #include "dsp/kernels/convert.h"
-#include "dsp/kernels/formats/formats.h"
+#include "dsp/kernels/dequantise.h"
+#include "dsp/kernels/indices.h"
 
 namespace basalt::kernels {
 namespace {
-
-// A step's indices, brought to the scratch for the scalar core to read.
-class Indices {
-public:
-    Indices(Worker& worker, const wire::IndexedLaunch& launch) : worker_(worker), launch_(launch) {}
-
-    // An index tensor has one dimension less than the list, and may be broadcast over its planes.
-    void load(const Step<4>& step) const {
-        const auto& [origin, size] = step.box;
-        const wire::View& view = launch_.indices;
-        worker_.load(worker_.tile(launch_.index_slots, step.slot), view,
-                     {{origin[1], origin[2] % view.extent[1], origin[3] % view.extent[2], 0}, {size[1], 1, 1, 1}});
-    }
-
-    void read(const Step<4>& step) const {
-        copy_vectors(scratch(step), worker_.tile(launch_.index_slots, step.slot).data,
-                     step.box.size[1] * launch_.indices.element_bytes);
-    }
-
-    // Calls visit(i, row) for each index that names a row of the table. The others fail the graph.
-    template <class Visit>
-    void for_each(const Step<4>& step, Visit visit) const {
-        for (uint32_t i = 0; i < step.box.size[1]; ++i) {
-            const int64_t index = launch_.indices.element_bytes == sizeof(int64_t)
-                                      ? reinterpret_cast<const int64_t*>(scratch(step))[i]
-                                      : reinterpret_cast<const int32_t*>(scratch(step))[i];
-            if (index >= 0 && index < launch_.table.extent[1]) {
-                visit(i, static_cast<uint32_t>(index));
-            } else {
-                worker_.outcome.status = wire::Status::kIndexOutOfRange;
-                worker_.outcome.index = index;
-            }
-        }
-    }
-
-private:
-    [[nodiscard]] std::byte* scratch(const Step<4>& step) const {
-        return worker_.scratch + step.slot * (wire::kScratchBytes / 2);
-    }
-
-    Worker& worker_;
-    const wire::IndexedLaunch& launch_;
-};
 
 Box<4> row_of(Box<4> box, uint32_t row) {
     box.origin[1] = row;
@@ -60,26 +18,19 @@ void convert_rows(Tile to, Type to_type, Tile from, Type from_type, uint32_t row
     convert(to.data, to_type, from.data, from_type, rows * from.pitch / from_element_bytes);
 }
 
-template <class Values>
-void dequantise(std::byte* to, const std::byte* from, uint32_t blocks, uint32_t block_bytes, uint32_t scale_at,
-                Values values) {
-    for (uint32_t b = 0; b < blocks; ++b, from += block_bytes) {
-        const F32 scale = widen_interleaved(broadcast_first(load_unaligned<F16>(from + scale_at))).lo;
-        store_at(to, b, to_float(values(from)) * scale);
-    }
-}
-
 class GetRows {
 public:
     GetRows(Worker& worker, const wire::GetRowsLaunch& launch)
-        : worker_(worker), launch_(launch), indices_(worker, launch) {}
+        : worker_(worker),
+          launch_(launch),
+          indices_(worker, launch.indices, launch.index_slots, launch.table.extent[1]) {}
 
     void load(const Step<4>& step) const {
-        indices_.load(step);
-        worker_.dma.drain();
-        indices_.read(step);
         const Tile rows = worker_.tile(launch_.table_slots, step.slot);
-        indices_.for_each(step, [&](uint32_t i, uint32_t row) {
+        if (!launch_.indices.present) return worker_.load(rows, launch_.table, step.box);
+
+        indices_.fetch_now(step.box, step.slot);
+        indices_.for_each(step.box, step.slot, [&](uint32_t i, uint32_t row) {
             if (row < launch_.packed_rows) return load_lane(rows.row(i), row_of(step.box, row));
             worker_.load(rows.from_row(i), launch_.table, row_of(step.box, row));
         });
@@ -88,30 +39,29 @@ public:
     void compute(const Step<4>& step) const {
         const Tile from = worker_.tile(launch_.table_slots, step.slot);
         const Tile to = worker_.tile(launch_.list_slots, step.slot);
+        const uint32_t rows = rows_in(step.box);
         if (!is_quantised(launch_.table_type)) {
-            return convert_rows(to, launch_.list_type, from, launch_.table_type, step.box.size[1],
-                                launch_.table.element_bytes);
+            return convert_rows(to, launch_.list_type, from, launch_.table_type, rows, launch_.table.element_bytes);
         }
-        with_format(launch_.table_type, [&]<Format F>(F) {
-            indices_.for_each(step, [&](uint32_t i, uint32_t row) {
-                const uint32_t blocks = step.box.size[0];
-                if (row >= launch_.packed_rows) {
-                    return dequantise(to.row(i), from.row(i), blocks, block_bytes(F::kType), 0, F::block_values);
-                }
-                const bool upper = row % wire::kPanelRows >= I32::kLanes;
-                const uint32_t lane_bytes = panel_lane_bytes(F::kType);
-                dequantise(to.row(i), from.row(i), blocks, lane_bytes, lane_bytes - (upper ? 1 : 2) * kScaleBytes,
-                           [&](const std::byte* lane) { return F::lane_values(lane, upper); });
-            });
+        const auto plain = [&](uint32_t i) {
+            dequantise(to.row(i), from.row(i), launch_.table_type, step.box.size[0], launch_.table.element_bytes,
+                       launch_.block_values);
+        };
+        if (launch_.packed_rows == 0) {
+            for (uint32_t i = 0; i < rows; ++i) plain(i);
+            return;
+        }
+        indices_.for_each(step.box, step.slot, [&](uint32_t i, uint32_t row) {
+            if (row >= launch_.packed_rows) return plain(i);
+            dequantise_lane(to.row(i), from.row(i), launch_.table_type, step.box.size[0],
+                            row % wire::kPanelRows >= I32::kLanes);
         });
     }
 
     void store(const Step<4>& step) const {
         Box<4> box = step.box;
-        if (is_quantised(launch_.table_type)) {
-            box.origin[0] *= wire::kBlockValues;
-            box.size[0] *= wire::kBlockValues;
-        }
+        box.origin[0] *= launch_.block_values;
+        box.size[0] *= launch_.block_values;
         worker_.store(launch_.list, box, worker_.tile(launch_.list_slots, step.slot));
     }
 
@@ -135,23 +85,25 @@ private:
 class SetRows {
 public:
     SetRows(Worker& worker, const wire::SetRowsLaunch& launch)
-        : worker_(worker), launch_(launch), indices_(worker, launch) {}
+        : worker_(worker),
+          launch_(launch),
+          indices_(worker, launch.indices, launch.index_slots, launch.table.extent[1]) {}
 
     void load(const Step<4>& step) const {
-        indices_.load(step);
+        indices_.load(step.box, step.slot);
         worker_.load(worker_.tile(launch_.list_slots, step.slot), launch_.list, step.box);
     }
 
     void compute(const Step<4>& step) const {
-        indices_.read(step);
+        indices_.read(step.box, step.slot);
         convert_rows(worker_.tile(launch_.table_slots, step.slot), launch_.table_type,
-                     worker_.tile(launch_.list_slots, step.slot), launch_.list_type, step.box.size[1],
+                     worker_.tile(launch_.list_slots, step.slot), launch_.list_type, rows_in(step.box),
                      launch_.list.element_bytes);
     }
 
     void store(const Step<4>& step) const {
         const Tile rows = worker_.tile(launch_.table_slots, step.slot);
-        indices_.for_each(step, [&](uint32_t i, uint32_t row) {
+        indices_.for_each(step.box, step.slot, [&](uint32_t i, uint32_t row) {
             worker_.store(launch_.table, row_of(step.box, row), rows.from_row(i));
         });
     }

@@ -11,27 +11,34 @@ class Map {
 public:
     using MapStep = Step<wire::kMaxRank>;
 
-    Map(Worker& worker, const wire::MapLaunch& launch) : worker_(worker), launch_(launch) {}
+    Map(Worker& worker, const wire::MapLaunch& launch)
+        : worker_(worker),
+          launch_(launch),
+          arrangers_{Arranger(worker, launch.arrangement[0].offsets, launch.in[0].element_bytes),
+                     Arranger(worker, launch.arrangement[1].offsets, launch.in[1].element_bytes)} {}
 
     void load(const MapStep& step) {
         // A plain copy is stored straight from its input's slots.
         if (moves_only()) worker_.dma.fence();
         for (uint32_t i = 0; i < launch_.inputs; ++i) {
             const wire::MapOperand& in = launch_.in[i];
-            if (!shared_[i].update(step.slot, key_of(in, step))) continue;
-            stream::Region region = region_of(in, step, worker_.tile(in.staged, shared_[i].slot(step.slot)).data);
+            const Key key = key_of(in, step);
+            if (!shared_[i].update(step.slot, key)) continue;
+            stream::Region region = region_of(in, key, step, worker_.tile(in.staged, shared_[i].slot(step.slot)).data);
             worker_.dma.load(region);
         }
     }
 
     void compute(const MapStep& step) {
         const wire::MapOperand& out = launch_.out;
-        const uint32_t count = elements_in(step);
+        out_key_ = key_of(out, step);
+        const uint32_t count = out_key_.staged_span / out.element_bytes;
         if (moves_only()) {
             result_ = dense_input(0, step);
             return;
         }
         result_ = worker_.tile(out.staged, step.slot).data;
+        if (launch_.op == wire::MapOp::kZero) return fill(result_, count * out.element_bytes, zero<U8>());
         if (launch_.op == wire::MapOp::kCopy) {
             return convert(result_, out.type, dense_input(0, step), launch_.in[0].type, count);
         }
@@ -40,11 +47,11 @@ public:
         const std::byte* b = launch_.inputs > 1 ? float_input(1, step) : nullptr;
         std::byte* floats = out.type == Type::kF32 ? result_ : worker_.tile(out.floats).data;
         Elementwise{launch_.op, launch_.scale, launch_.bias}(floats, a, b, count);
-        if (floats != result_) narrow_results(result_, floats, count);
+        if (floats != result_) narrow_results(result_, out.type, floats, count);
     }
 
     void store(const MapStep& step) {
-        stream::Region region = region_of(launch_.out, step, result_);
+        stream::Region region = region_of(launch_.out, out_key_, step, result_);
         worker_.dma.store(region);
     }
 
@@ -68,13 +75,9 @@ private:
         return key;
     }
 
-    [[nodiscard]] uint32_t elements_in(const MapStep& step) const {
-        return key_of(launch_.out, step).staged_span / launch_.out.element_bytes;
-    }
-
-    [[nodiscard]] stream::Region region_of(const wire::MapOperand& operand, const MapStep& step,
+    [[nodiscard]] stream::Region region_of(const wire::MapOperand& operand, Key key, const MapStep& step,
                                            std::byte* vtcm) const {
-        stream::Region region(Ddr{operand.address} + key_of(operand, step).offset, vtcm, operand.element_bytes);
+        stream::Region region(Ddr{operand.address} + key.offset, vtcm, operand.element_bytes);
         for (uint32_t d = 0; d < launch_.rank; ++d) {
             if (operand.staged_stride[d] != 0) {
                 region.repeat({step.box.size[d], operand.stride[d], operand.staged_stride[d]});
@@ -98,10 +101,7 @@ private:
                 copy_vectors(arranged + at, staged, how.staged_bytes);
             }
         } else {
-            std::byte* offsets = worker_.tile(how.offsets).data;
-            if (!tabulated_[i]) tabulate(offsets, how.pattern, launch_.tile_elements, in.element_bytes);
-            tabulated_[i] = true;
-            arrange(arranged, {staged, how.staged_bytes}, offsets, launch_.tile_elements, in.element_bytes);
+            arrangers_[i](arranged, {staged, how.staged_bytes});
         }
         return arranged;
     }
@@ -118,7 +118,8 @@ private:
     Worker& worker_;
     const wire::MapLaunch& launch_;
     std::array<stream::SharedInput<Key>, 2> shared_;
-    std::array<bool, 2> tabulated_{};
+    std::array<Arranger, 2> arrangers_;
+    Key out_key_{};
     std::byte* result_ = nullptr;
 };
 

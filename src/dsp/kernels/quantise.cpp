@@ -2,12 +2,15 @@
 
 namespace basalt::kernels {
 
-void QuantisedRow::fill(const std::byte* floats, uint32_t blocks, int32_t lower_bias, int32_t upper_bias) const {
+void QuantisedRow::fill(const std::byte* __restrict floats, uint32_t blocks, int32_t lower_bias,
+                        int32_t upper_bias) const {
     constexpr uint32_t kBlockLanes = I32::kLanes / wire::kActivationGroupBlocks;
     const I32 field = lane_numbers<I32>() & splat(int32_t{kBlockLanes - 1});
     const I32 start_per_sum = select(field == zero<I32>(), splat(-lower_bias), splat(-upper_bias));
     const Mask scale_field = field == splat(int32_t{offsetof(BlockSummary, scale) / sizeof(int32_t)});
 
+    // Each group is one long chain of dependent steps, so two go side by side.
+#pragma clang loop unroll_count(2)
     for (uint32_t b = 0; b < blocks; b += wire::kActivationGroupBlocks) {
         // Lane i of x0 to x3 holds values 4i to 4i+3, so that a block is eight lanes.
         const auto [even01, odd01] = deinterleave(Pair<F32>{load_at<F32>(floats, b), load_at<F32>(floats, b + 1)});

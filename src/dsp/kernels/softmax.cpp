@@ -49,9 +49,7 @@ private:
     void write_scores(const Step<4>& step, const Row& row) const {
         const F32 floor = splat(kVeryNegative);
         const F32 scale = splat(launch.scale);
-        // Even a product with 1 is inexact, and the exponential magnifies an error in a large score.
-        const Mask unscaled = as<I32>(scale) == as<I32>(splat(1.0F));
-        const auto scaled = [=](F32 x) { return select(x > floor, select(unscaled, x, F32(x * scale)), floor); };
+        const auto scaled = [=](F32 x) { return select(x > floor, F32(x * scale), floor); };
         if (!launch.mask.present) {
             for (uint32_t v = 0; v < row.vectors(); ++v) store_at(row.out, v, scaled(load_at<F32>(row.in, v)));
             return;

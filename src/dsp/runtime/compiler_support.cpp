@@ -22,6 +22,17 @@ Division divide(uint32_t value, uint32_t divisor) {
     return result;
 }
 
+template <class Move>
+void in_widest_units(uintptr_t address_bits, size_t bytes, Move move) {
+    const auto in_units = [&]<class Unit>(Unit unit) {
+        if ((address_bits | bytes) % sizeof unit != 0) return false;
+#pragma clang loop unroll(disable)
+        for (size_t i = 0; i < bytes / sizeof unit; ++i) move(unit, i);
+        return true;
+    };
+    static_cast<void>(in_units(uint64_t{}) || in_units(uint32_t{}) || in_units(uint8_t{}));
+}
+
 }  // namespace
 
 extern "C" {
@@ -31,21 +42,15 @@ uint32_t __hexagon_umodsi3(uint32_t value, uint32_t divisor) { return divide(val
 
 // These two serve small structures only: tensors move by DMA.
 void* memcpy(void* to, const void* from, size_t bytes) {
-    if ((reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from) | bytes) % sizeof(uint32_t) == 0) {
-        for (size_t i = 0; i < bytes / 4; ++i) static_cast<uint32_t*>(to)[i] = static_cast<const uint32_t*>(from)[i];
-    } else {
-        for (size_t i = 0; i < bytes; ++i) static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
-    }
+    in_widest_units(reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from), bytes,
+                    [=]<class Unit>(Unit, size_t i) { static_cast<Unit*>(to)[i] = static_cast<const Unit*>(from)[i]; });
     return to;
 }
 
 void* memset(void* to, int value, size_t bytes) {
-    if ((reinterpret_cast<uintptr_t>(to) | bytes) % sizeof(uint32_t) == 0) {
-        for (size_t i = 0; i < bytes / 4; ++i)
-            static_cast<uint32_t*>(to)[i] = static_cast<uint8_t>(value) * 0x01010101U;
-    } else {
-        for (size_t i = 0; i < bytes; ++i) static_cast<char*>(to)[i] = static_cast<char>(value);
-    }
+    const uint64_t pattern = static_cast<uint8_t>(value) * uint64_t{0x0101010101010101};
+    in_widest_units(reinterpret_cast<uintptr_t>(to), bytes,
+                    [=]<class Unit>(Unit, size_t i) { static_cast<Unit*>(to)[i] = static_cast<Unit>(pattern); });
     return to;
 }
 

@@ -3,6 +3,7 @@
 
 #include "dsp/hw/system.h"
 #include "dsp/runtime/crew.h"
+#include "dsp/runtime/mapping.h"
 #include "dsp/runtime/resources.h"
 
 namespace basalt::runtime {
@@ -48,19 +49,6 @@ private:
 };
 
 wire::HelloReply hello(const wire::Nothing&) { return {{BASALT_VERSION}}; }
-
-wire::Mapping map(wire::Mapping mapping) {
-    void* address = hw::HAP_mmap(nullptr, static_cast<int>(mapping.bytes), hw::kReadWrite, 0, mapping.fd, 0);
-    mapping.address = reinterpret_cast<uintptr_t>(address);
-    mapping.status = mapping.address == UINT32_MAX ? wire::Status::kMapFailed : wire::Status::kOk;
-    return mapping;
-}
-
-wire::Mapping unmap(wire::Mapping mapping) {
-    const int error = hw::HAP_munmap(reinterpret_cast<void*>(mapping.address), static_cast<int>(mapping.bytes));
-    mapping.status = error != 0 ? wire::Status::kMapFailed : wire::Status::kOk;
-    return mapping;
-}
 
 template <class Request, class Handler>
 int answer(const Argument* arguments, Handler handler) {

@@ -7,7 +7,8 @@
 namespace basalt::stream {
 
 void Channel::transfer(Region& region, bool to_vtcm) {
-    const auto issue_at = [&](uint32_t ddr_offset, uint32_t vtcm_offset, Region::Dimension rows) {
+    const auto issue_at = [&](uint32_t ddr_offset, uint32_t vtcm_offset,
+                              Region::Dimension rows) __attribute__((always_inline)) {
         const auto ddr = static_cast<uint64_t>(region.ddr_ + ddr_offset);
         const auto vtcm = reinterpret_cast<uintptr_t>(region.vtcm_ + vtcm_offset);
         issue(to_vtcm ? hw::DmaRectangle{ddr, vtcm, region.run_, rows.extent, rows.ddr_stride, rows.vtcm_stride}

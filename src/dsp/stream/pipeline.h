@@ -12,7 +12,7 @@ namespace basalt::stream {
 
 // A box takes one step, or several when it is summed over something that comes in pieces.
 template <uint32_t Rank>
-struct Step {
+struct alignas(8) Step {
     Box<Rank> box;
     uint32_t piece;
     bool last_piece;

@@ -5,14 +5,14 @@
 namespace basalt::stream {
 namespace {
 
-Region region_of(const wire::View& view, const Box<4>& box, Tile tile) {
+Region region_of(const wire::View& view, const Box<4>& box, Tile tile, Room room) {
     uint32_t offset = 0;
     for (uint32_t d = 0; d < 4; ++d) offset += box.origin[d] * view.stride[d];
     Region region(hw::Ddr{view.address} + offset, tile.data, view.element_bytes);
     region.repeat({box.size[0], view.stride[0], view.element_bytes})
         .repeat({box.size[1], view.stride[1], tile.pitch})
-        .repeat({box.size[2], view.stride[2], tile.pitch * box.size[1]})
-        .repeat({box.size[3], view.stride[3], tile.pitch * box.size[1] * box.size[2]});
+        .repeat({box.size[2], view.stride[2], tile.pitch * room.rows_per_plane})
+        .repeat({box.size[3], view.stride[3], tile.pitch * room.rows_per_plane * room.planes_per_batch});
     return region;
 }
 
@@ -38,13 +38,13 @@ void for_each_box(const wire::View& view, uint32_t first, uint32_t count, std::b
 
 }  // namespace
 
-void Worker::load(Tile tile, const wire::View& view, const Box<4>& box) {
-    Region region = region_of(view, box, tile);
+void Worker::load(Tile tile, const wire::View& view, const Box<4>& box, Room room) {
+    Region region = region_of(view, box, tile, room);
     dma.load(region);
 }
 
-void Worker::store(const wire::View& view, const Box<4>& box, Tile tile) {
-    Region region = region_of(view, box, tile);
+void Worker::store(const wire::View& view, const Box<4>& box, Tile tile, Room room) {
+    Region region = region_of(view, box, tile, room);
     dma.store(region);
 }
 

@@ -23,6 +23,10 @@ struct Box {
     wire::Dims<Rank> origin, size;
 };
 
+struct Room {
+    uint32_t rows_per_plane, planes_per_batch;
+};
+
 constexpr uint32_t rows_in(const Box<4>& box) { return box.size[1] * box.size[2] * box.size[3]; }
 
 // What one of the threads that share a launch has to work with.
@@ -39,8 +43,16 @@ struct Worker {
     }
 
     // A box of a tensor, whose rows follow one another in the tile.
-    void load(Tile tile, const wire::View& view, const Box<4>& box);
-    void store(const wire::View& view, const Box<4>& box, Tile tile);
+    void load(Tile tile, const wire::View& view, const Box<4>& box) {
+        load(tile, view, box, {box.size[1], box.size[2]});
+    }
+    void store(const wire::View& view, const Box<4>& box, Tile tile) {
+        store(view, box, tile, {box.size[1], box.size[2]});
+    }
+
+    // The same, where the tile has room for more than the box.
+    void load(Tile tile, const wire::View& view, const Box<4>& box, Room room);
+    void store(const wire::View& view, const Box<4>& box, Tile tile, Room room);
 
     // Elements `first` to `first + count - 1` in the tensor's own order, with no gaps between them in VTCM.
     void load_run(std::byte* to, const wire::View& view, uint32_t first, uint32_t count);

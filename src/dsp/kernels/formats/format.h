@@ -1,4 +1,4 @@
-// What the kernels need from a quantised format. wire/panel.h describes the panels.
+// What the kernels need from a format that has panels. wire/panel.h describes the panels.
 #pragma once
 
 #include "dsp/kernels/prelude.h"
@@ -45,8 +45,7 @@ concept Format =
         // A panel's value vectors are made from plain rows in two passes, so that the gathers have time to land.
         F::gather(panel, plain);
         F::finish_gathered(panel);
-        // The 32 integers of a plain block, and of one row in a panel's lane.
-        { F::block_values(bytes) } -> std::same_as<I32>;
+        // The 32 integers of one of the two rows in a panel's lane.
         { F::lane_values(bytes, true) } -> std::same_as<I32>;
     };
 

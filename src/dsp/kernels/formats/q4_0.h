@@ -37,12 +37,6 @@ struct Q4_0 {
         }
     }
 
-    static I32 block_values(const std::byte* block) {
-        const U8 bytes = load_unaligned<U8>(block + kScaleBytes);
-        const U8 values = select(first_lanes<U8>(16), low_nibbles(bytes), rotate_down(high_nibbles(bytes), -16));
-        return widen_bytes(values) - splat(8);
-    }
-
     static I32 lane_values(const std::byte* lane, bool upper) {
         const U8 bytes = load_unaligned<U8>(lane);
         return widen_bytes(upper ? high_nibbles(bytes) : low_nibbles(bytes)) - splat(8);

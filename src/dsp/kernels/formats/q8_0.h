@@ -29,10 +29,6 @@ struct Q8_0 {
         for (uint32_t j = 0; j < 16; ++j) store_at(panel, j, biased(load_at<U8>(panel, j)));
     }
 
-    static I32 block_values(const std::byte* block) {
-        return widen_bytes(biased(load_unaligned<U8>(block + kScaleBytes))) - splat(128);
-    }
-
     static I32 lane_values(const std::byte* lane, bool upper) {
         return widen_bytes(load_unaligned<U8>(lane + (upper ? wire::kBlockValues : 0))) - splat(128);
     }
