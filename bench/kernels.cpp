@@ -30,6 +30,12 @@ Case floats(const char* name, Shape shape, const std::function<ggml_tensor*(Grap
             [=](Graph& g) { return op(g, g.random(GGML_TYPE_F32, shape)); }};
 }
 
+Case pool(const char* name, Shape shape, int taps, int stride, float padding) {
+    return floats(name, shape, [=](Graph& g, ggml_tensor* x) {
+        return ggml_pool_2d(g, x, GGML_OP_POOL_AVG, taps, taps, stride, stride, padding, padding);
+    });
+}
+
 Case attention(int64_t head_size, int64_t heads, int64_t cache_heads, int64_t keys) {
     return {fmt::format("FLASH_ATTN_EXT {}x{}:{}, {} keys", head_size, heads, cache_heads, keys), "key", heads * keys,
             [=](Graph& g) {
@@ -58,14 +64,50 @@ std::vector<Case> cases() {
         floats("SWIGLU", {4096, 512}, with(ggml_swiglu_split, {4096, 512})),
         floats("RMS_NORM", {4096, 512}, [](Graph& g, ggml_tensor* x) { return ggml_rms_norm(g, x, 1e-5F); }),
         floats("SOFT_MAX", {4096, 512}, [](Graph& g, ggml_tensor* x) { return ggml_soft_max(g, x); }),
+        floats("DIV", {4096, 64}, with(ggml_div, {4096, 64})),
+        floats("ADD of short rows", {3, 87382}, with(ggml_add, {3})),
+        floats("ADD per channel", {30, 17, 6, 96}, with(ggml_add, {1, 1, 1, 96})),
+        floats("ADD of a long row", {65536, 4}, with(ggml_add, {65536})),
+        floats("ADD of a half", {512, 256, 2}, with(ggml_add, {512, 256})),
+        floats("MUL gapped", {64, 12, 261, 2}, with(ggml_mul, {64, 1, 261})),
+        floats("ADD transposed", {512, 512},
+               [](Graph& g, ggml_tensor* x) {
+                   return ggml_add(g, x, ggml_transpose(g, g.random(GGML_TYPE_F32, {512, 512})));
+               }),
+        floats("ADD_ID", {2880, 4, 32},
+               [](Graph& g, ggml_tensor* x) {
+                   ggml_tensor* table = g.random(GGML_TYPE_F32, {2880, 32});
+                   return ggml_add_id(g, x, table, g.indices(GGML_TYPE_I32, {4, 32}, 32));
+               }),
+        floats("REPEAT twice", {512, 512},
+               [](Graph& g, ggml_tensor* x) { return ggml_repeat_4d(g, x, 512, 512, 2, 1); }),
         floats("CONT transposed", {330, 128, 32},
                [](Graph& g, ggml_tensor* x) { return ggml_cont(g, ggml_transpose(g, x)); }),
+        floats("CPY to F16", {4096, 64}, [](Graph& g, ggml_tensor* x) { return ggml_cast(g, x, GGML_TYPE_F16); }),
+        floats("CONCAT on dimension 0", {64, 4096},
+               [](Graph& g, ggml_tensor* x) { return ggml_concat(g, x, g.random(GGML_TYPE_F32, {3, 4096}), 0); }),
+        floats("PAD", {510, 510}, [](Graph& g, ggml_tensor* x) { return ggml_pad_ext(g, x, 1, 1, 1, 1, 0, 0, 0, 0); }),
+        floats("ROLL", {512, 512}, [](Graph& g, ggml_tensor* x) { return ggml_roll(g, x, 7, -100, 0, 0); }),
+        floats("SET of a half", {512, 512},
+               [](Graph& g, ggml_tensor* x) {
+                   return ggml_set_2d(g, x, g.random(GGML_TYPE_F32, {512, 256}), x->nb[1], 0);
+               }),
+        pool("POOL_2D 2/2", {128, 128, 16}, 2, 2, 0),
+        pool("POOL_2D 3/2 padded", {112, 112, 64}, 3, 2, 1),
+        pool("POOL_2D 3/1 padded", {7, 7, 6000}, 3, 1, 1),
+        pool("POOL_2D 3/1 padded", {2048, 512}, 3, 1, 1),
+        pool("POOL_2D 7/1 padded", {512, 512}, 7, 1, 3),
+        pool("POOL_2D global", {56, 56, 256}, 56, 56, 0),
+        floats("POOL_1D 5/1", {1500, 384},
+               [](Graph& g, ggml_tensor* x) { return ggml_pool_1d(g, x, GGML_OP_POOL_AVG, 5, 1, 2); }),
+        floats("SSM_CONV", {515, 1536}, with(ggml_ssm_conv, {4, 1536})),
     };
 }
 
 // Each operand read once and the result written once.
 double bytes_needed(const ggml_tensor& node) {
-    double bytes = 0;
+    // What SET's patch replaces need not be read.
+    double bytes = node.op == GGML_OP_SET ? -static_cast<double>(ggml_nbytes(node.src[1])) : 0;
     for (uint32_t i = 0; i <= basalt::plan::kResult; ++i) {
         if (const ggml_tensor* t = basalt::plan::operand(node, i))
             bytes += static_cast<double>(ggml_row_size(t->type, ggml_nelements(t)));

@@ -4,8 +4,8 @@ target_compile_definitions(basalt-test-support PRIVATE BASALT_LIBRARY_FOLDER="${
 target_link_libraries(basalt-test-support PUBLIC basalt-backend ggml::ggml)
 add_dependencies(basalt-test-support basalt-sim)
 
-file(GLOB sources CONFIGURE_DEPENDS ops/*.cpp backend/*.cpp)
-add_executable(basalt-tests support/compare.cpp ${sources})
+file(GLOB sources CONFIGURE_DEPENDS ops/*.cpp backend/*.cpp properties/*.cpp)
+add_executable(basalt-tests support/choices.cpp support/compare.cpp ${sources})
 target_link_libraries(basalt-tests PRIVATE basalt-test-support GTest::gtest_main fmt::fmt)
 
 add_library(other-ggml MODULE programs/other_ggml.cpp)
@@ -34,7 +34,8 @@ macro(add_conformance_test name script argument)
     endforeach()
 endmacro()
 
-foreach(op FLASH_ATTN_EXT MUL_MAT ADD MUL SCALE SWIGLU CPY CONT DUP GET_ROWS SET_ROWS RMS_NORM SOFT_MAX ROPE)
+foreach(op FLASH_ATTN_EXT MUL_MAT ADD SUB MUL DIV ADD_ID REPEAT CONCAT PAD ROLL SET POOL_1D POOL_2D SSM_CONV
+        SCALE SWIGLU CPY CONT DUP GET_ROWS SET_ROWS RMS_NORM SOFT_MAX ROPE)
     add_conformance_test(ggml-${op} backend_ops.py ${op})
 endforeach()
 add_conformance_test(logits-smollm2 logits.py smollm2)

@@ -7,7 +7,7 @@ namespace basalt::test {
 namespace {
 
 using Binary = ggml_tensor* (*)(ggml_context*, ggml_tensor*, ggml_tensor*);
-const std::array<Binary, 2> kBinaryOps{ggml_add, ggml_mul};
+const std::array<Binary, 4> kBinaryOps{ggml_add, ggml_sub, ggml_mul, ggml_div};
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
@@ -63,6 +63,19 @@ TEST(Binary, InfinitiesNansAndOverflowBehaveAsInIeee) {
                 };
                 EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding})) << a << " and " << b;
             }
+        }
+    }
+}
+
+TEST(Divide, AcrossTheWholeRangeOfExponents) {
+    const std::vector<float> magnitudes{1e-44F, 3e-39F, 2e-38F, 1e-20F, 1, 7, 1e20F, 3e38F};
+    for (const float a : magnitudes) {
+        for (const float b : magnitudes) {
+            const auto build = [&](Graph& g) {
+                ggml_tensor* first = g.values(GGML_TYPE_F32, {1}, std::array{a});
+                return ggml_div(g, first, g.values(GGML_TYPE_F32, {1}, std::array{-b}));
+            };
+            EXPECT_TRUE(matches_cpu(build, {.tolerance = kRounding})) << a << " / " << b;
         }
     }
 }

@@ -65,6 +65,18 @@ TEST(Indices, OutOfRangeFailTheGraphAndTouchNothingElse) {
                                  "picked");
         });
     }
+    for (const int64_t bad : {-2, 10, INT32_MAX}) {
+        for (const int64_t rows : {2, 40}) {
+            std::vector<int64_t> ids(rows, -1);
+            ids.back() = bad;
+            fails(bad, [&](Graph& g) {
+                return ggml_set_name(
+                    ggml_add_id(g, g.random(GGML_TYPE_F32, {64, rows}), g.random(GGML_TYPE_F32, {64, 10}),
+                                g.integers(GGML_TYPE_I32, {rows}, ids)),
+                    "picked");
+            });
+        }
+    }
     EXPECT_TRUE(matches_cpu([](Graph& g) { return ggml_dup(g, g.random(GGML_TYPE_F32, {8})); }))
         << "the session must go on working";
 }

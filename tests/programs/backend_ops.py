@@ -19,14 +19,27 @@ class Goal:
     of: str = ""  # the cases that the share is taken over
 
 
+NOT_QUANTISING = r"type_dst=(f32|f16|bf16|f8_e4m3|i32),|type_src=(\w+),type_dst=\2,"
+
 GOALS = {
-    "ADD": Goal(94),
-    "MUL": Goal(93),
+    "ADD": Goal(94, 0.95),
+    "MUL": Goal(93, 0.95),
+    "SUB": Goal(1, 0.95),
+    "DIV": Goal(1, 0.95),
+    "ADD_ID": Goal(1, 0.95),
+    "REPEAT": Goal(1, 0.95),
+    "CONCAT": Goal(1, 0.95),
+    "PAD": Goal(1, 0.95),
+    "ROLL": Goal(1, 0.95),
+    "SET": Goal(1, 0.95),
+    "POOL_1D": Goal(1, 0.95),
+    "POOL_2D": Goal(1, 0.95),
+    "SSM_CONV": Goal(1, 0.95),
     "SCALE": Goal(7, 0.8, "type=f32"),
     "SWIGLU": Goal(24, 0.8, "type=f32"),
-    "CPY": Goal(334),
-    "CONT": Goal(91),
-    "DUP": Goal(10),
+    "CPY": Goal(334, 0.95, NOT_QUANTISING),
+    "CONT": Goal(91, 0.95),
+    "DUP": Goal(10, 0.95),
     "GET_ROWS": Goal(48),
     "SET_ROWS": Goal(70),
     "RMS_NORM": Goal(61, 0.8, "type=f32"),

@@ -21,6 +21,16 @@ std::vector<const ggml_tensor*> working_nodes(const Graph& graph) {
     return nodes;
 }
 
+int64_t operands_only_read(const Graph& graph, const std::vector<const ggml_tensor*>& nodes) {
+    int64_t count = 0;
+    for (const ggml_tensor* node : nodes) {
+        count += std::ranges::count_if(node->src, [&](const ggml_tensor* source) {
+            return source != nullptr && !ggml_is_empty(source) && graph.is_input(*source);
+        });
+    }
+    return count;
+}
+
 template <class Visit>
 void for_each_element(const ggml_tensor& t, size_t start, Visit visit) {
     for (int64_t row = 0; row < ggml_nrows(&t); ++row) {
@@ -66,7 +76,8 @@ AssertionResult same_results(const Graph& actual, const Graph& reference, const 
             const auto y = float_at(&wanted[at], node->type);
             if (x && y && std::isfinite(*x) && std::isfinite(*y)) {
                 const double difference = double{*x} - *y;
-                error += difference * difference;
+                // A relative tolerance cannot allow for the last place of a denormal.
+                if (tolerance == kExact || std::abs(difference) > 0x1p-149) error += difference * difference;
                 energy += double{*y} * *y;
                 worst = std::max(worst, {std::abs(difference), at});
             } else if (!(x && y && std::isnan(*x) && std::isnan(*y)) &&
@@ -108,6 +119,10 @@ AssertionResult matches_cpu(const Graph::Build& build, const Expectation& expect
         counted.npu_nodes + counted.cpu_fallbacks != std::ssize(nodes)) {
         return AssertionFailure() << "of " << nodes.size() << " nodes the NPU ran " << counted.npu_nodes
                                   << " and the CPU " << counted.cpu_fallbacks;
+    }
+    const bool high = maps_high(device) && (expected.inputs_are_weights || expected.machine.all_inputs_high);
+    if (expected.cpu_fallbacks == 0 && counted.extended_operands != (high ? operands_only_read(actual, nodes) : 0)) {
+        return AssertionFailure() << counted.extended_operands << " operands were read from above 4 GB";
     }
     if (expected.repacked_matmuls >= 0 && counted.repacked_matmuls != expected.repacked_matmuls) {
         return AssertionFailure() << counted.repacked_matmuls << " matmuls ran on repacked weights";

@@ -129,10 +129,10 @@ ggml_tensor* Graph::strided(ggml_type type, Shape shape, std::array<size_t, 4> s
     size_t last = offset + (shape[0] / block - 1) * strides[0];
     for (size_t d = 1; d < 4; ++d) last += (shape[d] - 1) * strides[d];
     const auto elements = static_cast<int64_t>((last + ggml_type_size(type) - 1) / ggml_type_size(type) + 1) * block;
-    ggml_tensor* base = random(type, std::max<int64_t>(elements, elements_in(shape) + offset * block), low);
-    ggml_tensor* view =
-        ggml_view_4d(*this, base, shape[0], shape[1], shape[2], shape[3], strides[1], strides[2], strides[3], offset);
-    view->nb[0] = strides[0];
+    // ggml's own views have contiguous rows.
+    ggml_tensor* view = ggml_view_1d(*this, random(type, elements, low), block, offset);
+    std::ranges::copy(shape, view->ne);
+    std::ranges::copy(strides, view->nb);
     return view;
 }
 

@@ -51,6 +51,9 @@ public:
     // The whole of the two buffers, guards included, as the host reads them.
     [[nodiscard]] Bytes read_inputs() const { return read(arenas_[kInputs].whole); }
     [[nodiscard]] Bytes read_results() const { return read(arenas_[kResults].whole); }
+    [[nodiscard]] bool is_input(const ggml_tensor& tensor) const {
+        return tensor.buffer == arenas_[kInputs].buffer.get();
+    }
     [[nodiscard]] size_t offset_in_results(const ggml_tensor& tensor) const;
 
     static Bytes read(const ggml_tensor* tensor);

@@ -10,6 +10,8 @@ namespace basalt::test {
 struct Machine {
     uint32_t threads = 0;
     uint32_t vtcm_bytes = 0;
+    bool all_inputs_high = false;
+    bool verbose = false;
     std::string cpu_ops{};
 
     bool operator==(const Machine&) const = default;
@@ -17,6 +19,11 @@ struct Machine {
 
 // There is one at a time: asking for another ends the last, which must have no buffers left.
 backend::Device& npu(const Machine& machine = {});
+
+backend::Device& npu_in_use();
+
+// Do both the options and the simulated system allow mappings above 4 GB?
+bool maps_high(const backend::Device& device);
 
 ggml_backend_dev_t cpu();
 
