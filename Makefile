@@ -10,7 +10,7 @@ export BASALT_PROMPT := $(value PROMPT)
 export BASALT_CHIP := $(value CHIP)
 export BASALT_LLAMA_CPP := $(value LLAMA_CPP)
 
-.PHONY: build demo test conformance bench lint format clean
+.PHONY: build demo test conformance properties bench lint format clean
 .NOTPARALLEL:
 
 build:
@@ -24,8 +24,8 @@ test: build
 	@scripts/install-packages.sh test
 	ctest --preset default --parallel $$(nproc)
 
-conformance: build
-	ctest --preset conformance --parallel $$(nproc)
+conformance properties: build
+	ctest --preset $@ --parallel $$(nproc)
 
 bench: build
 	@scripts/bench.sh

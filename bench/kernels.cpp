@@ -109,6 +109,7 @@ double bytes_needed(const ggml_tensor& node) {
     // What SET's patch replaces need not be read.
     double bytes = node.op == GGML_OP_SET ? -static_cast<double>(ggml_nbytes(node.src[1])) : 0;
     for (uint32_t i = 0; i <= basalt::plan::kResult; ++i) {
+        if (node.op == GGML_OP_CPY && i == 1) continue;  // its result again
         if (const ggml_tensor* t = basalt::plan::operand(node, i))
             bytes += static_cast<double>(ggml_row_size(t->type, ggml_nelements(t)));
     }

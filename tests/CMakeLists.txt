@@ -44,4 +44,16 @@ foreach(chip IN LISTS BASALT_CHIPS)
     add_program_test(logits-random-${chip} "" logits.py ${chip} random)
     add_test(NAME backend-${chip} COMMAND basalt-tests --gtest_brief=1)
     set_tests_properties(backend-${chip} PROPERTIES ENVIRONMENT GGML_HEXAGON_SIM=${chip})
+    add_test(NAME properties-${chip} COMMAND basalt-tests --gtest_brief=1 --gtest_filter=Property.*)
+    set_tests_properties(properties-${chip} PROPERTIES
+        LABELS "long;properties" ENVIRONMENT "GGML_HEXAGON_SIM=${chip};BASALT_PROPERTY_CASES=500")
 endforeach()
+
+# Systems that grant less than usual. The slowest tests of geometry do not depend on that.
+function(add_system_test name)
+    add_test(NAME backend-${name} COMMAND basalt-tests --gtest_brief=1 --gtest_filter=-Strides.Around*)
+    set_tests_properties(backend-${name} PROPERTIES ENVIRONMENT "${ARGN};BASALT_PROPERTY_CASES=15")
+endfunction()
+add_system_test(small-vtcm-pages GGML_HEXAGON_SIM=v73 BASALT_SIM_VTCM_KB=2048 BASALT_SIM_VTCM_PAGE_KB=16)
+add_system_test(no-extended-mappings GGML_HEXAGON_SIM=v81 BASALT_SIM_NO_EXTENDED=1 BASALT_SIM_SEED=1)
+

@@ -15,33 +15,33 @@ from support import on_chip
 @dataclass
 class Goal:
     ran: int  # at least, with the pinned ggml
-    share: float = 0  # of the CPU's cases
+    share: float = 0  # of the CPU's cases that are accepted
     of: str = ""  # the cases that the share is taken over
 
 
 NOT_QUANTISING = r"type_dst=(f32|f16|bf16|f8_e4m3|i32),|type_src=(\w+),type_dst=\2,"
 
 GOALS = {
-    "ADD": Goal(94, 0.95),
-    "MUL": Goal(93, 0.95),
-    "SUB": Goal(1, 0.95),
-    "DIV": Goal(1, 0.95),
-    "ADD_ID": Goal(1, 0.95),
-    "REPEAT": Goal(1, 0.95),
-    "CONCAT": Goal(1, 0.95),
-    "PAD": Goal(1, 0.95),
-    "ROLL": Goal(1, 0.95),
-    "SET": Goal(1, 0.95),
-    "POOL_1D": Goal(1, 0.95),
-    "POOL_2D": Goal(1, 0.95),
-    "SSM_CONV": Goal(1, 0.95),
-    "SCALE": Goal(7, 0.8, "type=f32"),
-    "SWIGLU": Goal(24, 0.8, "type=f32"),
-    "CPY": Goal(334, 0.95, NOT_QUANTISING),
+    "ADD": Goal(148, 0.95),
+    "MUL": Goal(142, 0.95),
+    "SUB": Goal(141, 0.95),
+    "DIV": Goal(141, 0.95),
+    "ADD_ID": Goal(72, 0.95),
+    "REPEAT": Goal(18, 0.95),
+    "CONCAT": Goal(226, 0.95),
+    "PAD": Goal(37, 0.95),
+    "ROLL": Goal(2, 0.95),
+    "SET": Goal(12, 0.95),
+    "POOL_1D": Goal(216, 0.95),
+    "POOL_2D": Goal(144, 0.95),
+    "SSM_CONV": Goal(60, 0.95),
+    "SCALE": Goal(11, 0.8, "type=f32"),
+    "SWIGLU": Goal(36, 0.8, "type=f32"),
+    "CPY": Goal(406, 0.95, NOT_QUANTISING),
     "CONT": Goal(91, 0.95),
     "DUP": Goal(10, 0.95),
-    "GET_ROWS": Goal(48),
-    "SET_ROWS": Goal(70),
+    "GET_ROWS": Goal(184),
+    "SET_ROWS": Goal(134),
     "RMS_NORM": Goal(61, 0.8, "type=f32"),
     "SOFT_MAX": Goal(214, 0.8, "type=f32"),
     "ROPE": Goal(284),
@@ -87,8 +87,9 @@ def main(chip, op):
         ran.update(report(chip, "test", "-b", "HTP0", "-o", names))
 
     counted = {case for case in cpus if re.search(goal.of, case)}
-    share = len(ran & counted) / len(counted)
-    print(f"{op} on {chip}: {len(ran)} distinct cases passed, {share:.1%} of the CPU's {len(counted)} {goal.of}")
+    share = len(counted.intersection(chosen)) / len(counted)
+    # An accepted case does not run if another op in its graph is refused.
+    print(f"{op} on {chip}: {len(ran)} cases passed of {len(chosen)} accepted, {share:.1%} of the CPU's {len(counted)}")
     if len(ran) < goal.ran or share < goal.share:
         sys.exit(f"expected at least {goal.ran} cases and {goal.share:.0%}")
 

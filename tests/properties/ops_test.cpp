@@ -1,6 +1,7 @@
 // Every data-movement op, on any geometry and machine, is accepted, runs on the NPU, and matches the CPU.
 // BASALT_PROPERTY_CASES sets how many seeds each property tries, and BASALT_PROPERTY_SEED the first.
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <numeric>
 #include <utility>
@@ -188,8 +189,8 @@ TEST(Property, AddId) {
     }));
 }
 
-// Sums of positive terms, in another order than the CPU's. Its own error grows with their number.
-constexpr double kWindowSums = 1e-9;
+// Each addition of positive terms, ours or the CPU's, can be a unit off, and on repeated values they all lean one way.
+double sum_tolerance(int64_t terms) { return std::pow(static_cast<double>(terms + 8) * 0x1p-23, 2); }
 
 TEST(Property, Pool) {
     EXPECT_TRUE(always([](Choices& choices) {
@@ -211,7 +212,9 @@ TEST(Property, Pool) {
             return ggml_pool_2d(g, x, op, taps[0], taps[1], stride[0], stride[1], static_cast<float>(padding[0]),
                                 static_cast<float>(padding[1]));
         };
-        return check(build, draw_expectation(choices, op == GGML_OP_POOL_MAX ? kExact : kWindowSums));
+        return check(build, draw_expectation(choices, op == GGML_OP_POOL_MAX
+                                                          ? kExact
+                                                          : sum_tolerance(int64_t{taps[0]} * (flat ? 1 : taps[1]))));
     }));
 }
 
@@ -224,7 +227,7 @@ TEST(Property, SsmConv) {
             ggml_tensor* x = a.input(g, 0);
             return ggml_ssm_conv(g, x, weights.input(g, 0));
         };
-        return check(build, draw_expectation(choices, kWindowSums));
+        return check(build, draw_expectation(choices, sum_tolerance(taps)));
     }));
 }
 

@@ -17,7 +17,7 @@ struct Careful {
 };
 
 // The sizes that LLVM schedules best, with and without the range watch.
-constexpr uint32_t kBatch = kIeeeResults ? 8 : 4;
+constexpr uint32_t kBatch = kIeeeResults ? 16 : 4;
 
 // Runs the quick arithmetic, and then the careful one if a value was too large for it. The last few vectors are always
 // done with care, since their spare lanes hold anything.

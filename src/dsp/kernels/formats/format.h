@@ -14,8 +14,11 @@ struct alignas(8) BlockValues {
 };
 
 struct alignas(32) BlockSummary {
-    int32_t lower_start, upper_start;
+    uint64_t starts;  // one load fetches both
     Half scale;
+
+    [[nodiscard]] int32_t lower_start() const { return static_cast<int32_t>(starts); }
+    [[nodiscard]] int32_t upper_start() const { return static_cast<int32_t>(starts >> 32); }
 };
 
 // Where the 64 rows of one block lie in a tile of rows as ggml stores them.

@@ -14,8 +14,8 @@ struct Q4_0 {
 
     // A whole byte is the lower row's value plus 16 times the upper row's, so the high nibbles are never unpacked.
     static Pair<I32> dot(const std::byte* panel, const BlockValues& x, const BlockSummary& summary) {
-        I32 lower = splat(summary.lower_start);
-        I32 both = splat(summary.upper_start);
+        I32 lower = splat(summary.lower_start());
+        I32 both = splat(summary.upper_start());
         for (uint32_t j = 0; j < 8; ++j) {
             const U8 bytes = load_at<U8>(panel, j);
             lower = add_dot4(lower, low_nibbles(bytes), x.four(j));

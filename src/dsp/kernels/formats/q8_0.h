@@ -12,7 +12,7 @@ struct Q8_0 {
     static constexpr float kUpperGain = 1;
 
     static Pair<I32> dot(const std::byte* panel, const BlockValues& x, const BlockSummary& summary) {
-        I32 lower = splat(summary.lower_start);
+        I32 lower = splat(summary.lower_start());
         I32 upper = lower;
         for (uint32_t j = 0; j < 8; ++j) {
             lower = add_dot4(lower, load_at<U8>(panel, j), x.four(j));
