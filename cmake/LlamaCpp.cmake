@@ -9,6 +9,9 @@ endif()
 string(REPLACE "\n" ";" folders "${folders}")
 list(GET folders 0 LLAMA_SOURCE_DIR)
 list(GET folders 1 LLAMA_BINARY_DIR)
+# So that a new pin, or an emptied cache, brings us back here.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+    ${PROJECT_SOURCE_DIR}/scripts/llama-cpp.sh ${LLAMA_BINARY_DIR}/configured)
 
 file(GLOB libraries ${LLAMA_BINARY_DIR}/bin/lib*.so*)
 file(GLOB programs ${LLAMA_BINARY_DIR}/bin/llama-* ${LLAMA_BINARY_DIR}/bin/test-*)

@@ -83,9 +83,9 @@ Executor::Task Executor::prepare(int index, const ggml_tensor& node) {
 
 // Layouts cannot change while the DSP runs, so they are settled for the whole graph first.
 void Executor::settle_layouts() {
-    const auto reads_panels = [](const Task& task) {
+    const auto bytes_in_panels = [](const Task& task) -> size_t {
         const auto& weights = task.places[0];
-        return task.bands && weights && weights->buffer->stands(weights->offset, *task.bands);
+        return task.bands && weights && weights->buffer->stands(weights->offset, *task.bands) ? task.bands->bytes() : 0;
     };
 
     for (const Task& task : tasks_) {
@@ -98,12 +98,12 @@ void Executor::settle_layouts() {
             const auto& place = task.places[i];
             if (!place) continue;
             // The rows that follow the last band are read as ggml stores them.
-            const size_t packed = i == 0 && task.bands && reads_panels(task) ? task.bands->bytes() : 0;
+            const size_t packed = i == 0 ? bytes_in_panels(task) : 0;
             place->buffer->veto(place->offset + packed, ggml_nbytes(plan::operand(*task.node, i)) - packed);
         }
     }
     for (Task& task : tasks_) {
-        if (const auto& weights = task.places[0]; weights && reads_panels(task)) {
+        if (const auto& weights = task.places[0]; weights && bytes_in_panels(task) > 0) {
             weights->buffer->repack(weights->offset);
             task.verdict = npu_.judge(*task.node, true);
             if (!task.verdict->accepted()) throw std::logic_error("no plan for repacked " + describe(*task.node));
@@ -116,21 +116,26 @@ void Executor::settle_layouts() {
 void Executor::settle_mappings() {
     if (npu_.extended() == Extended::kNothing) return;
     const bool all_inputs = npu_.extended() == Extended::kAllInputs;
-    std::unordered_map<Buffer*, bool> high;
+    struct Choice {
+        Buffer* buffer;
+        bool high;
+    };
+    std::vector<Choice> choices;
+    std::unordered_map<Buffer*, size_t> choice_of;
     for (const Task& task : tasks_) {
         for (uint32_t i = 0; i <= plan::kResult && task.verdict->accepted(); ++i) {
             const auto& place = task.places[i];
             if (!place) continue;
-            bool& may_be_high =
-                high.try_emplace(place->buffer, all_inputs || (place->among_weights && !place->buffer->written))
-                    .first->second;
+            Buffer& buffer = *place->buffer;
+            const auto [entry, is_new] = choice_of.try_emplace(&buffer, choices.size());
+            if (is_new) choices.push_back({&buffer, all_inputs || (place->among_weights && !buffer.written)});
             if (i == plan::kResult) {
-                place->buffer->written = true;
-                may_be_high = false;
+                buffer.written = true;
+                choices[entry->second].high = false;
             }
         }
     }
-    for (const auto& [buffer, is_high] : high) buffer->memory().place(is_high);
+    for (const Choice& choice : choices) choice.buffer->memory().place(choice.high);
 }
 
 void Executor::enqueue(const Task& task) {

@@ -268,7 +268,8 @@ std::optional<std::vector<Axis>> reshaping_axes(const Part& out, const Part& in)
         axes.push_back({common, {o->stride[0], i->stride[0], 0}});
         for (auto* axis : {&o, &i}) {
             (*axis)->stride[0] *= common;
-            if (((*axis)->extent /= common) == 1) ++*axis;
+            (*axis)->extent /= common;
+            if ((*axis)->extent == 1) ++*axis;
         }
     }
     return axes;
