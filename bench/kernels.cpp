@@ -87,6 +87,8 @@ std::vector<Case> cases() {
         floats("CONCAT on dimension 0", {64, 4096},
                [](Graph& g, ggml_tensor* x) { return ggml_concat(g, x, g.random(GGML_TYPE_F32, {3, 4096}), 0); }),
         floats("PAD", {510, 510}, [](Graph& g, ggml_tensor* x) { return ggml_pad_ext(g, x, 1, 1, 1, 1, 0, 0, 0, 0); }),
+        floats("PAD circular", {512, 512},
+               [](Graph& g, ggml_tensor* x) { return ggml_pad_circular(g, x, 128, 128, 0, 0); }),
         floats("ROLL", {512, 512}, [](Graph& g, ggml_tensor* x) { return ggml_roll(g, x, 7, -100, 0, 0); }),
         floats("SET of a half", {512, 512},
                [](Graph& g, ggml_tensor* x) {
@@ -97,6 +99,7 @@ std::vector<Case> cases() {
         pool("POOL_2D 3/1 padded", {7, 7, 6000}, 3, 1, 1),
         pool("POOL_2D 3/1 padded", {2048, 512}, 3, 1, 1),
         pool("POOL_2D 7/1 padded", {512, 512}, 7, 1, 3),
+        pool("POOL_2D 31/1 padded", {512, 512}, 31, 1, 15),
         pool("POOL_2D global", {56, 56, 256}, 56, 56, 0),
         floats("POOL_1D 5/1", {1500, 384},
                [](Graph& g, ggml_tensor* x) { return ggml_pool_1d(g, x, GGML_OP_POOL_AVG, 5, 1, 2); }),

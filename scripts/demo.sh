@@ -28,6 +28,7 @@ PYTHON
 
 if [[ -n $model ]]; then
     [[ -f $model ]] || die "MODEL is '$model', which is not a file. Name a .gguf file, or leave MODEL out."
+    cmp --silent --bytes=4 -- "$model" <(printf GGUF) || die "MODEL is '$model', which is not a GGUF file."
 elif model=$("$root/scripts/model.sh" smollm2); then
     :
 elif (($? == 77)); then
@@ -44,7 +45,7 @@ say "llama.cpp's log is in $log"
 if ! { "${run[@]}" -- "$bin/llama-completion" --model "$model" --device HTP0 --gpu-layers all --ctx-size 2048 --predict 64 \
     --temp 0 --single-turn --no-warmup --no-escape --prompt "${BASALT_PROMPT:-What is basalt? Answer in one sentence.}" \
     </dev/null 2>&1 >&3 | tee "$log" | { grep --line-buffered 'basalt: ' >&2 || true; }; } 3>&1; then
-    tail -n 8 "$log" >&2
+    grep --invert-match 'basalt: ' "$log" | tail -n 8 >&2 || true
     die "llama-completion failed"
 fi
 print_costs

@@ -48,7 +48,10 @@ def main() -> None:
     passed = Path(sys.argv[1])
     passed.mkdir(parents=True, exist_ok=True)
     sources = [Path(name).resolve() for name in sys.argv[2:]]
-    setup = (ROOT / ".clang-tidy").read_bytes() + subprocess.check_output([TIDY, "--version"]).splitlines()[0]
+    setup = (
+        b"".join((ROOT / folder / ".clang-tidy").read_bytes() for folder in [".", "tests"])
+        + subprocess.check_output([TIDY, "--version"]).splitlines()[0]
+    )
     host, hexagon = host_flags(), hexagon_flags()
     print(f"clang-tidy: checking {len(sources)} files", flush=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:

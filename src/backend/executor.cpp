@@ -10,7 +10,7 @@ namespace {
 
 std::string explain(const wire::RunReply& reply) {
     switch (reply.status) {
-    case wire::Status::kIndexOutOfRange: return "the row index " + std::to_string(reply.index) + " is out of range";
+    case wire::Status::kIndexOutOfRange: return bad_index(reply.index);
     case wire::Status::kDmaFault: return "a DMA transfer faulted";
     default: return "the DSP library did not understand the request";
     }

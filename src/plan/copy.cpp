@@ -51,18 +51,21 @@ void for_each_slab_around(const Spans& box, const Part& whole, Visit visit) {
     }
 }
 
-// out[i] = in[(i - shift) mod in's extent] along dimensions `d` and up. Each has a head, whole periods and a tail.
-void add_wrapped(const Job& job, const Part& out, const Part& in, const std::array<int64_t, 4>& shift, uint32_t d = 0) {
-    if (d == 4) return add_copy(job, out, in);
-    const int64_t period = in.view.extent[d];
-    const uint32_t extent = out.view.extent[d];
-    for (uint32_t at = 0; at < extent;) {
-        const uint32_t first = ((at - shift[d]) % period + period) % period;
-        const uint32_t count = std::min<uint32_t>(period - first, extent - at);
-        const uint32_t covered = count == period ? (extent - at) / count * count : count;
-        add_wrapped(job, out.slice(d, at, covered), in.slice(d, first, count), shift, d + 1);
-        at += covered;
-    }
+void add_wrap(const Job& job, const std::array<int64_t, 4>& shift) {
+    wire::WrapLaunch launch{};
+    launch.out = view_of(&job.node);
+    launch.in = view_of(&job.source(0));
+    const wire::Dims<4>& extent = launch.in.extent;
+    for (uint32_t d = 0; d < 4; ++d) launch.shift[d] = (shift[d] % extent[d] + extent[d]) % extent[d];
+
+    const uint32_t element_bytes = launch.in.element_bytes;
+    fit_vtcm(job.resources, preferred_tile_bytes(job.resources, ggml_nelements(&job.source(0)) * element_bytes),
+             [&](uint32_t tile_bytes, VtcmLayout& layout) {
+                 launch.grid = fill_grid(extent, tile_bytes / element_bytes);
+                 const auto& tile = launch.grid.tile;
+                 launch.slots = layout.two_slots(tile[1] * tile[2] * tile[3], tile[0] * element_bytes);
+             });
+    job.plan.add(launch, {{launch.out.address, kResult}, {launch.in.address, 0}});
 }
 
 // The box of `whole` that `part` is, if it has the same strides.
@@ -94,7 +97,7 @@ void plan_concat(const Job& job) {
 
 void plan_roll(const Job& job) {
     type_if(!ggml_is_quantized(job.node.type), job.node, "input");
-    add_wrapped(job, {job, kResult}, {job, 0}, {job.integer(0), job.integer(1), job.integer(2), job.integer(3)});
+    add_wrap(job, {job.integer(0), job.integer(1), job.integer(2), job.integer(3)});
 }
 
 void plan_pad(const Job& job) {
@@ -102,7 +105,7 @@ void plan_pad(const Job& job) {
     const Part out(job, kResult);
     const Part in(job, 0);
     const std::array<int64_t, 4> before{job.integer(0), job.integer(2), job.integer(4), job.integer(6)};
-    if (const bool circular = job.integer(8) != 0; circular) return add_wrapped(job, out, in, before);
+    if (const bool circular = job.integer(8) != 0; circular) return add_wrap(job, before);
 
     // Negative padding crops.
     Spans inside{};

@@ -82,4 +82,11 @@ wire::Grid<Rank> make_grid(const std::array<uint32_t, Rank>& extent, const std::
     return grid;
 }
 
+// Tiles of at most this many elements, as long as can be along the inner dimensions.
+inline wire::Grid<4> fill_grid(const wire::Dims<4>& extent, uint32_t elements) {
+    wire::Dims<4> tile{};
+    for (uint32_t d = 0; d < 4; elements /= extent[d++]) tile[d] = even_tile(extent[d], elements);
+    return make_grid(extent, tile);
+}
+
 }  // namespace basalt::plan

@@ -16,6 +16,10 @@ constexpr uint32_t kLanes = wire::kVectorBytes / kFloatBytes;
 // Neighbouring tiles fetch their windows' overlap twice. A tile this many times the overlap makes that negligible.
 constexpr uint32_t kOverlapsPerTile = 32;
 
+constexpr uint64_t kLargestTileBytes = 576 * 1024;
+
+uint32_t overlap(uint32_t taps, uint32_t stride) { return taps - std::min(taps, stride); }
+
 wire::Window window_of(int64_t taps, int64_t stride, int64_t padding) {
     constexpr int64_t kLimit = 1 << 29;
     require(taps > 0 && stride > 0 && taps < kLimit && stride < kLimit && std::abs(padding) < kLimit,
@@ -42,8 +46,7 @@ uint32_t fit_outputs(wire::Window& window, uint32_t outputs, uint64_t most_span)
 }
 
 uint64_t comfortable_span(const wire::Window& window) {
-    return window.piece_taps +
-           uint64_t{kOverlapsPerTile} * (window.piece_taps - std::min(window.piece_taps, window.stride));
+    return window.piece_taps + uint64_t{kOverlapsPerTile} * overlap(window.piece_taps, window.stride);
 }
 
 // Joins the dimensions from `first` on, where both tensors allow it, so that more planes share a tile.
@@ -60,7 +63,9 @@ void join_planes(wire::View& a, wire::View& b, uint32_t first) {
 // Global pooling of contiguous planes is one window over one long row.
 void flatten_global(Pool& pool) {
     wire::View& in = pool.in;
-    if (pool.x.taps != in.extent[0] || pool.y.taps != in.extent[1] || pool.x.padding != 0 || pool.y.padding != 0 ||
+    // A fractional padding is stored as 0, and still adds outputs.
+    if (pool.out.extent[0] != 1 || pool.out.extent[1] != 1 || pool.x.taps != in.extent[0] ||
+        pool.y.taps != in.extent[1] || pool.x.padding != 0 || pool.y.padding != 0 ||
         uint64_t{in.stride[0]} * in.extent[0] != in.stride[1] || in.stride[0] == 0) {
         return;
     }
@@ -143,12 +148,18 @@ void plan_pool(const Job& job) {
     if (!flat) flatten_global(pool);
 
     const uint64_t bytes = std::max(ggml_nelements(&job.node), ggml_nelements(&job.source(0))) * kFloatBytes;
+    // Windows that overlap a lot want larger tiles than usual.
+    const uint64_t roomy = std::min(uint64_t{overlap(pool.x.taps, pool.x.stride)} * overlap(pool.y.taps, pool.y.stride),
+                                    kLargestTileBytes) *
+                           kOverlapsPerTile * kOverlapsPerTile * kFloatBytes;
     const Pool untiled = pool;
-    fit_vtcm(job.resources, preferred_tile_bytes(job.resources, bytes), [&](uint32_t tile_bytes, VtcmLayout& layout) {
-        pool = untiled;
-        choose_pool_tile(pool, std::max(tile_bytes / kFloatBytes, 1U));
-        lay_out_pool(pool, layout);
-    });
+    fit_vtcm(job.resources,
+             std::max<uint64_t>(preferred_tile_bytes(job.resources, bytes), std::min(roomy, kLargestTileBytes)),
+             [&](uint32_t tile_bytes, VtcmLayout& layout) {
+                 pool = untiled;
+                 choose_pool_tile(pool, std::max(tile_bytes / kFloatBytes, 1U));
+                 lay_out_pool(pool, layout);
+             });
     job.plan.add(pool, {{pool.out.address, kResult}, {pool.in.address, 0}});
 }
 

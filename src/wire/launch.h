@@ -12,6 +12,7 @@ namespace basalt::wire {
 enum class Kernel : uint32_t {
     kMap,
     kReshape,
+    kWrap,
     kGetRows,
     kSetRows,
     kAddId,
@@ -74,6 +75,15 @@ struct ReshapeLaunch {
     Type out_type, in_type;
     Grid<1> grid;
     Slots out_slots, in_slots;
+};
+
+// out[i] = in[(i - shift) mod in's extent], along each dimension.
+struct WrapLaunch {
+    static constexpr Kernel kKernel = Kernel::kWrap;
+    View out, in;
+    Dims<4> shift;  // less than in's extent
+    Grid<4> grid;   // over in
+    Slots slots;
 };
 
 // Moves rows between a table and a dense list of rows, one for each index. The grid covers the list.
@@ -227,6 +237,6 @@ static_assert(sizeof(Header) == 8 && sizeof(MapLaunch) == 648 && sizeof(ReshapeL
 static_assert(sizeof(GetRowsLaunch) == 248 && sizeof(SetRowsLaunch) == 248 && sizeof(RmsNormLaunch) == 192);
 static_assert(sizeof(SoftMaxLaunch) == 320 && sizeof(RopeLaunch) == 360 && sizeof(MatmulLaunch) == 288);
 static_assert(sizeof(AttentionLaunch) == 464 && sizeof(AddIdLaunch) == 296 && sizeof(PoolLaunch) == 544);
-static_assert(sizeof(SsmConvLaunch) == 448);
+static_assert(sizeof(WrapLaunch) == 176 && sizeof(SsmConvLaunch) == 448);
 
 }  // namespace basalt::wire

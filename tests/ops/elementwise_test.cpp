@@ -67,6 +67,44 @@ TEST(Binary, InfinitiesNansAndOverflowBehaveAsInIeee) {
     }
 }
 
+// Models compute indices in F32, where 2.9999998 for 3 is a wrong answer.
+TEST(Binary, WholeNumbersGiveIeeeResultsExactly) {
+    std::vector<float> numbers(100'000);
+    for (size_t i = 0; i < numbers.size(); ++i)
+        numbers[i] = static_cast<float>(i * i * 7919 % (1 << (1 + i % 23))) - 100;
+    const auto whole = [&](Graph& g) { return g.values(GGML_TYPE_F32, {std::ssize(numbers)}, numbers); };
+    for (const Binary op : kBinaryOps) {
+        for (const float other : {1.0F, -8.0F, 127.0F, 0.1F, 12345.678F}) {
+            const auto build = [&](Graph& g) {
+                ggml_tensor* first = whole(g);
+                return op(g, first, g.values(GGML_TYPE_F32, {1}, std::array{other}));
+            };
+            EXPECT_TRUE(matches_cpu(build)) << other;
+        }
+    }
+    EXPECT_TRUE(
+        matches_cpu([&](Graph& g) { return ggml_cast(g, ggml_scale_bias(g, whole(g), -1, 127), GGML_TYPE_I32); }));
+}
+
+TEST(Binary, CarefulArithmeticIsIeeeOnAnyNormalValues) {
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+    std::array<std::vector<float>, 2> operands;
+    for (std::vector<float>& values : operands) {
+        // An infinity in every stretch keeps all the tiles careful.
+        for (int i = 0; i < 200'000; ++i) {
+            values.push_back(i % 500 == 0 ? kInfinity
+                                          : std::ldexp(static_cast<float>(static_cast<int32_t>(random())),
+                                                       static_cast<int>(random() % 30) - 45));
+        }
+    }
+    for (const Binary op : kBinaryOps) {
+        EXPECT_TRUE(matches_cpu([&](Graph& g) {
+            ggml_tensor* first = g.values(GGML_TYPE_F32, {200'000}, operands[0]);
+            return op(g, first, g.values(GGML_TYPE_F32, {200'000}, operands[1]));
+        }));
+    }
+}
+
 TEST(Divide, AcrossTheWholeRangeOfExponents) {
     const std::vector<float> magnitudes{1e-44F, 3e-39F, 2e-38F, 1e-20F, 1, 7, 1e20F, 3e38F};
     for (const float a : magnitudes) {

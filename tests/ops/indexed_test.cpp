@@ -36,9 +36,13 @@ TEST(SetRows, ConvertsAndBroadcastsItsIndices) {
     }
 }
 
-TEST(Indices, OutOfRangeFailTheGraphAndTouchNothingElse) {
-    const auto fails = [](int64_t bad, const Graph::Build& build) {
-        Graph graph(&npu().handle, build);
+class Indices : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(OnTheNpuAndTheCpu, Indices, testing::Values("", "GET_ROWS|SET_ROWS|ADD_ID"));
+
+TEST_P(Indices, OutOfRangeFailTheGraphAndTouchNothingElse) {
+    const Machine machine{.cpu_ops = GetParam()};
+    const auto fails = [&](int64_t bad, const Graph::Build& build) {
+        Graph graph(&npu(machine).handle, build);
         const Bytes before = graph.read_results();
         const LogCapture log;
         EXPECT_EQ(graph.compute(), GGML_STATUS_FAILED);
@@ -77,7 +81,7 @@ TEST(Indices, OutOfRangeFailTheGraphAndTouchNothingElse) {
             });
         }
     }
-    EXPECT_TRUE(matches_cpu([](Graph& g) { return ggml_dup(g, g.random(GGML_TYPE_F32, {8})); }))
+    EXPECT_TRUE(matches_cpu([](Graph& g) { return ggml_dup(g, g.random(GGML_TYPE_F32, {8})); }, {.machine = machine}))
         << "the session must go on working";
 }
 

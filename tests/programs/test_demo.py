@@ -21,7 +21,7 @@ class DemoTest(unittest.TestCase):
     def test_a_bad_model_is_named(self):
         for model, words in [
             ("/no/such model.gguf", "'/no/such model.gguf', which is not a file"),
-            (os.fspath(ROOT / "LICENSE"), "LICENSE"),
+            (os.fspath(ROOT / "LICENSE"), "not a GGUF file"),
         ]:
             result = run(ROOT / "scripts/demo.sh", BASALT_MODEL=model)
             self.assertEqual(result.returncode, 1)

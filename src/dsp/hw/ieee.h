@@ -1,4 +1,5 @@
-// Arithmetic on users' values, which may be infinite or NaN, or may overflow. Finite results are qfloat's.
+// IEEE arithmetic, for users' values: they may be infinite or NaN, may overflow, or may be whole numbers on their way
+// to becoming indices. Before v79 it is done in integers, at ten times the cost of qfloat.
 #pragma once
 
 #include "dsp/hw/math.h"
@@ -8,67 +9,106 @@ namespace basalt::hw::ieee {
 inline I32 magnitude(F32 v) { return as<I32>(abs(v)); }
 inline Mask not_finite(I32 magnitude) { return magnitude > splat(kInfinityBits - 1); }
 
-// A qfloat result beyond F32's range converts to the bits of a NaN.
-inline I32 overflow_to_infinity(F32 v) { return min(magnitude(v), splat(kInfinityBits)); }
+inline constexpr int32_t kLeadingBit = 1 << kMantissaBits;
+
+// A finite magnitude as integer * 2^exponent.
+struct Parts {
+    I32 integer, exponent;
+
+    // The integer has 24 bits unless it is 0, even for a denormal.
+    static Parts of(I32 magnitude) {
+        const Mask denormal = magnitude < splat(kLeadingBit);
+        const I32 normal = select(denormal, as<I32>(to_float(magnitude)), magnitude);
+        return {keep(magnitude > zero<I32>(), (normal & splat(kLeadingBit - 1)) | splat(kLeadingBit)),
+                (normal >> kMantissaBits) - select(denormal, splat(150 + 149), splat(150))};
+    }
+
+    // Notes in the lowest bit that nonzero bits were lost below it, which is all that rounding needs to know.
+    [[nodiscard]] Parts inexact_where(Mask lost) const { return {integer | keep(lost, splat(1)), exponent}; }
+
+    // The conversion from an integer does the rounding. A denormal result is rounded again, and can be a unit off.
+    [[nodiscard]] I32 rounded() const {
+        const I32 bits = as<I32>(to_float(integer));
+        const I32 fraction = bits & splat(kLeadingBit - 1);
+        const I32 field = (bits >> kMantissaBits) + exponent;
+        const I32 one = splat(1);
+        const I32 twice_denormal = (fraction | splat(kLeadingBit)) >> min(zero<I32>() - field, splat(30));
+        const I32 finite = select(field < one, (twice_denormal + one) >> 1, (field << kMantissaBits) | fraction);
+        return keep(integer > zero<I32>(), select(field > splat(254), splat(kInfinityBits), finite));
+    }
+};
 
 inline F32 add(F32 a, F32 b) {
     if constexpr (kIeeeResults) return a + b;
-    const F32 sum = a + b;
+    constexpr int32_t kGuardBits = 6;
     const F32 larger = select(magnitude(a) > magnitude(b), a, b);
-    const F32 special = select(as<I32>(a) == as<I32>(-b), as<F32>(splat(kNanBits)), larger);
-    return select(not_finite(magnitude(larger)), special, as<F32>(overflow_to_infinity(sum) | sign_bit(sum)));
+    const Parts x = Parts::of(magnitude(larger));
+    const Parts y = Parts::of(min(magnitude(a), magnitude(b)));
+    const I32 shift = min(x.exponent - y.exponent, splat(30));
+    const I32 wide = y.integer << kGuardBits;
+    const I32 aligned = Parts{wide >> shift, {}}.inexact_where((wide >> shift << shift) < wide).integer;
+    const I32 sum = (x.integer << kGuardBits) + select(as<I32>(a ^ b) < zero<I32>(), zero<I32>() - aligned, aligned);
+
+    const Mask opposite = as<I32>(a) == as<I32>(-b);
+    const I32 finite = keep(~opposite, Parts{sum, x.exponent - splat(kGuardBits)}.rounded() | sign_bit(larger));
+    return select(not_finite(magnitude(larger)), select(opposite, as<F32>(splat(kNanBits)), larger), as<F32>(finite));
 }
 
 inline F32 multiply(F32 a, F32 b) {
     if constexpr (kIeeeResults) return a * b;
+    const Parts x = Parts::of(magnitude(a));
+    const Parts y = Parts::of(magnitude(b));
+    // The top 30 of the product's 48 bits, from halves of 12.
+    const auto halves = [](I32 v) { return Pair<I32>{v & splat(0xfff), v >> 12}; };
+    const auto [x_low, x_high] = halves(x.integer);
+    const auto [y_low, y_high] = halves(y.integer);
+    const I32 low = x_low * y_low;
+    const I32 middle = x_high * y_low + x_low * y_high + (low >> 12);
+    const Parts product{((x_high * y_high) << 6) + (middle >> 6), x.exponent + y.exponent + splat(18)};
+    const I32 finite = product.inexact_where(((middle & splat(63)) | halves(low).lo) > zero<I32>()).rounded();
+
     const I32 larger = max(magnitude(a), magnitude(b));
     const I32 special = select(min(magnitude(a), magnitude(b)) == zero<I32>(), splat(kNanBits), larger);
-    return as<F32>(select(not_finite(larger), special, overflow_to_infinity(a * b)) | sign_bit(a ^ b));
+    return as<F32>(select(not_finite(larger), special, finite) | sign_bit(a ^ b));
 }
 
-// A finite magnitude as mantissa * 2^(exponent - 127), with the mantissa from 1 to 2 even if it is a denormal.
-struct Parts {
-    F32 mantissa;
-    I32 exponent;
-
-    static Parts of(I32 magnitude) {
-        const Mask denormal = magnitude < splat(1 << kMantissaBits);
-        const I32 normal = select(denormal, as<I32>(to_float(magnitude)), magnitude);
-        return {as<F32>((normal & splat((1 << kMantissaBits) - 1)) | as<I32>(splat(1.0F))),
-                (normal >> kMantissaBits) - keep(denormal, splat(149))};
-    }
-
-    // Denormal results are rounded half up.
-    [[nodiscard]] I32 joined() const {
-        const I32 fraction = as<I32>(mantissa) & splat((1 << kMantissaBits) - 1);
-        const I32 field = exponent + (as<I32>(mantissa) >> kMantissaBits) - splat(127);
-        const I32 one = splat(1);
-        const I32 twice_denormal = (fraction | splat(1 << kMantissaBits)) >> min(zero<I32>() - field, splat(30));
-        const I32 finite = select(field < one, (twice_denormal + one) >> 1, (field << kMantissaBits) | fraction);
-        return select(field > splat(254), splat(kInfinityBits), finite);
-    }
-};
-
-// HVX cannot divide. Working on the mantissas keeps the reciprocal in range whatever the exponents are.
+// No chip can divide. A reciprocal gives the quotient to within a few dozen units, and the remainder gives the rest.
 inline F32 divide(F32 a, F32 b) {
+    constexpr int32_t kScale = 25;
     const I32 top = magnitude(a);
     const I32 bottom = magnitude(b);
     const Parts x = Parts::of(top);
     const Parts y = Parts::of(bottom);
-    const F32 inverse = reciprocal(y.mantissa);
-    const F32 rough = x.mantissa * inverse;
-    const F32 quotient = (x.mantissa - F32(rough * y.mantissa)) * inverse + rough;
+    const F32 inverse = reciprocal(to_float(y.integer));
+    // Both terms overflow, and their small difference does not.
+    const auto remainder = [&](I32 quotient) { return (x.integer << kScale) - quotient * y.integer; };
+    I32 quotient = truncate(to_float(x.integer) * inverse * static_cast<float>(1 << kScale));
+    quotient = quotient + truncate(to_float(remainder(quotient)) * inverse + 128.5F) - splat(128);
+    const I32 left = remainder(quotient);
+    quotient = quotient - keep(left < zero<I32>(), splat(1));
+    const I32 finite = Parts{quotient << 1, x.exponent - y.exponent - splat(kScale + 1)}
+                           .inexact_where(~(left == zero<I32>()))
+                           .rounded();
 
     const I32 infinity = splat(kInfinityBits);
     const Mask huge = (top == infinity) | (bottom == zero<I32>());
     const Mask tiny = (top == zero<I32>()) | (bottom == infinity);
-    const I32 result =
-        select(huge, infinity, keep(~tiny, Parts{quotient, x.exponent - y.exponent + splat(127)}.joined()));
+    const I32 result = select(huge, infinity, keep(~tiny, finite));
     return as<F32>(select((huge & tiny) | (max(top, bottom) > infinity), splat(kNanBits), result) | sign_bit(a ^ b));
 }
 
+// Do values like these, in the first lane, suggest that results will be exact and that a program may count on it?
+// They do if one is a whole number, or if all have few significant bits.
+template <class... Values>
+bool looks_exact(Values... values) {
+    if constexpr (kIeeeResults) return false;
+    const Mask whole = ((magnitude(to_float(truncate(values))) == magnitude(values)) | ...);
+    const Mask all_short = ((as<I32>(values) | ...) & splat(0xfff)) == zero<I32>();
+    return any((whole | all_short) & first_lanes<F32>(1));
+}
+
 // Notes whether values were all small enough that plain sums and products of them cannot overflow. It costs three
-// operations for two values, where the functions above cost a dozen.
+// operations for two values, where the functions above cost dozens.
 class RangeWatch {
 public:
     // Of the values' high halves, the signed maximum is the largest positive one, and the unsigned the most negative.
@@ -92,13 +132,5 @@ private:
     I16 positive_ = zero<I16>();
     I16 negative_ = zero<I16>();
 };
-
-// Sums and products of F16 values often fall exactly between two F16 values. Rounding qfloat's noise away first lets
-// those ties go to even, as they do on a CPU.
-inline F32 without_noise(F32 v) {
-    if constexpr (kIeeeResults) return v;
-    const I32 bits = as<I32>(v);
-    return select(not_finite(magnitude(v)), v, as<F32>((bits + splat(8)) & splat(~15)));
-}
 
 }  // namespace basalt::hw::ieee

@@ -1,7 +1,5 @@
 #include "dsp/kernels/convert.h"
 
-#include "dsp/hw/ieee.h"
-
 namespace basalt::kernels {
 namespace {
 
@@ -26,12 +24,6 @@ void convert(std::byte* __restrict to, Type to_type, const std::byte* __restrict
             }
         });
     });
-}
-
-void narrow_results(std::byte* to, Type to_type, std::byte* from, uint32_t count) {
-    for (uint32_t v = 0; !kIeeeResults && v * F32::kLanes < count; ++v)
-        store_at(from, v, ieee::without_noise(load_at<F32>(from, v)));
-    convert(to, to_type, from, Type::kF32, count);
 }
 
 void fill(std::byte* to, uint32_t bytes, U8 pattern) {

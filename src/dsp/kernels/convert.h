@@ -8,9 +8,6 @@ namespace basalt::kernels {
 // Between any of the types that are not quantised. Equal types are copied.
 void convert(std::byte* to, Type to_type, const std::byte* from, Type from_type, uint32_t count);
 
-// The same from F32, for the results of arithmetic. It spoils `from`.
-void narrow_results(std::byte* to, Type to_type, std::byte* from, uint32_t count);
-
 void fill(std::byte* to, uint32_t bytes, U8 pattern);
 
 void copy_vectors(std::byte* to, const std::byte* from, uint32_t bytes);

@@ -19,11 +19,11 @@ struct Careful {
 // The sizes that LLVM schedules best, with and without the range watch.
 constexpr uint32_t kBatch = kIeeeResults ? 16 : 4;
 
-// Runs the quick arithmetic, and then the careful one if a value was too large for it. The last few vectors are always
-// done with care, since their spare lanes hold anything.
+// Runs the quick arithmetic, unless the values look like ones that must come out exact, and then the careful one if a
+// value was too large for it. The last few vectors are always done with care, since their spare lanes hold anything.
 template <uint32_t Batch = kBatch, class Formula, class... Inputs>
 void apply(std::byte* __restrict out, uint32_t count, ieee::RangeWatch watch, Formula formula, Inputs... inputs) {
-    const uint32_t whole = count / (Batch * F32::kLanes) * Batch;
+    const uint32_t whole = ieee::looks_exact(load<F32>(inputs)...) ? 0 : count / (Batch * F32::kLanes) * Batch;
     std::array<F32, Batch> results;
     const auto compute = [&](uint32_t v) __attribute__((always_inline)) {
         watch.see(load_at<F32>(inputs, v)...);

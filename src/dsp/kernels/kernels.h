@@ -8,6 +8,7 @@ namespace basalt::kernels {
 
 void run(stream::Worker& worker, const wire::MapLaunch& launch);
 void run(stream::Worker& worker, const wire::ReshapeLaunch& launch);
+void run(stream::Worker& worker, const wire::WrapLaunch& launch);
 void run(stream::Worker& worker, const wire::GetRowsLaunch& launch);
 void run(stream::Worker& worker, const wire::SetRowsLaunch& launch);
 void run(stream::Worker& worker, const wire::AddIdLaunch& launch);

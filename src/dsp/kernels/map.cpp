@@ -47,7 +47,7 @@ public:
         const std::byte* b = launch_.inputs > 1 ? float_input(1, step) : nullptr;
         std::byte* floats = out.type == Type::kF32 ? result_ : worker_.tile(out.floats).data;
         Elementwise{launch_.op, launch_.scale, launch_.bias}(floats, a, b, count);
-        if (floats != result_) narrow_results(result_, out.type, floats, count);
+        if (floats != result_) convert(result_, out.type, floats, Type::kF32, count);
     }
 
     void store(const MapStep& step) {

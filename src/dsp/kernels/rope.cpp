@@ -28,7 +28,7 @@ public:
         const uint32_t values = step.box.size[1] * floats.pitch / sizeof(float);
         convert(floats.data, Type::kF32, in.data, launch_.type, values);
         for (uint32_t r = 0; r < step.box.size[1]; ++r) rotate(floats.row(r) + launch_.first_column * sizeof(float));
-        if (floats.data != out.data) narrow_results(out.data, launch_.type, floats.data, values);
+        if (floats.data != out.data) convert(out.data, launch_.type, floats.data, Type::kF32, values);
     }
 
     void store(const Step<4>& step) {

@@ -22,9 +22,10 @@ constexpr auto table_of() {
     return table;
 }
 
-constexpr auto kKernels = table_of<wire::MapLaunch, wire::ReshapeLaunch, wire::GetRowsLaunch, wire::SetRowsLaunch,
-                                   wire::AddIdLaunch, wire::PoolLaunch, wire::SsmConvLaunch, wire::RmsNormLaunch,
-                                   wire::SoftMaxLaunch, wire::RopeLaunch, wire::MatmulLaunch, wire::AttentionLaunch>();
+constexpr auto kKernels =
+    table_of<wire::MapLaunch, wire::ReshapeLaunch, wire::WrapLaunch, wire::GetRowsLaunch, wire::SetRowsLaunch,
+             wire::AddIdLaunch, wire::PoolLaunch, wire::SsmConvLaunch, wire::RmsNormLaunch, wire::SoftMaxLaunch,
+             wire::RopeLaunch, wire::MatmulLaunch, wire::AttentionLaunch>();
 
 const Entry& entry_of(const wire::Header& header) { return kKernels[static_cast<size_t>(header.kernel)]; }
 
