@@ -21,7 +21,6 @@ demo:
 	@scripts/demo.sh
 
 test: build
-	@scripts/install-packages.sh test
 	ctest --preset default --parallel $$(nproc)
 
 conformance properties: build

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Names the system packages that a task lacks, and installs them where there is apt.
-# Usage: install-packages.sh build|test|lint
+# Usage: install-packages.sh build|lint
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -24,6 +24,7 @@ build)
     program python3 python3
     program clang++-22 clang-22
     program ld.lld-22 lld-22
+    program qemu-hexagon qemu-user
     [[ -n ${BASALT_LLAMA_CPP:-} ]] || program npm npm
     header llvm/MC/MCInst.h llvm-22-dev
     header c++/v1/__config libc++-22-dev
@@ -34,16 +35,13 @@ build)
     header nlohmann/json.hpp nlohmann-json3-dev
     header gtest/gtest.h libgtest-dev
     ;;
-test)
-    program qemu-hexagon qemu-user
-    ;;
 lint)
     program clang-format-22 clang-format-22
     program clang-tidy-22 clang-tidy-22
     program shellcheck shellcheck
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
     ;;
-*) die "usage: install-packages.sh build|test|lint" ;;
+*) die "usage: install-packages.sh build|lint" ;;
 esac
 
 ((${#missing[@]} > 0)) || exit 0
