@@ -134,6 +134,15 @@ TEST(Scale, KeepsAMaskInfinite) {
                             {.tolerance = kRounding}));
 }
 
+TEST(Swiglu, OfALargeGateIsThePlainProduct) {
+    for (const ggml_type type : {GGML_TYPE_F16, GGML_TYPE_BF16}) {
+        EXPECT_TRUE(matches_cpu([&](Graph& g) {
+            ggml_tensor* gate = g.random(type, {5000}, 17, 150);
+            return ggml_swiglu_split(g, gate, g.random(type, {5000}, -150, 150));
+        }));
+    }
+}
+
 TEST(Swiglu, SplitSwappedAndWithLargeInputs) {
     for (const float range : {0.01F, 5.0F, 200.0F, 1e30F}) {
         const auto input = [&](Graph& g) { return g.random(GGML_TYPE_F32, {2 * 75, 6, 2}, -range, range); };

@@ -57,7 +57,8 @@ CASES_PER_RUN = 400
 
 def report(chip, *arguments):
     result = on_chip(chip, "test-backend-ops", *arguments, "--output", "csv")
-    rows = list(csv.DictReader(line for line in result.stdout.splitlines() if line.startswith('"')))
+    # A failing case's row follows its error on the same line.
+    rows = list(csv.DictReader(line[line.index('"') :] for line in result.stdout.splitlines() if '"' in line))
     failures = [row for row in rows if row["test_mode"] == "test" and row["supported"] == "1" and row["error_message"]]
     if result.returncode != 0 or failures:
         cases = "\n".join(f"{row['op_name']}({row['op_params']}): {row['error_message']}" for row in failures)

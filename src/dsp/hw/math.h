@@ -51,7 +51,9 @@ inline F32 reciprocal_sqrt(F32 x) {
 // The exponential is taken of -|x|, so that it cannot overflow.
 [[gnu::always_inline]] inline F32 sigmoid(F32 x) {
     const F32 small = exp(max(-abs(x), splat(kVeryNegative)));
-    return select(x > zero<F32>(), splat(1.0F), small) * reciprocal(small + 1.0F);
+    const F32 result = select(x > zero<F32>(), splat(1.0F), small) * reciprocal(small + 1.0F);
+    // Past 24 ln 2 it is exactly 1 in F32, so products with it can be exact ties in a narrower type.
+    return select(x > splat(24 * std::numbers::ln2_v<float>), splat(1.0F), result);
 }
 
 inline F32 tanh(F32 x) {
